@@ -1,0 +1,1 @@
+"""Task files and our own archive, read into plain records. No database."""

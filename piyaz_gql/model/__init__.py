@@ -1,0 +1,1 @@
+"""Records, enums, errors, limits and rules. No I/O."""
