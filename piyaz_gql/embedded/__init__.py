@@ -1,0 +1,1 @@
+"""Fetches and runs the bundled Neo4j."""

@@ -1,0 +1,147 @@
+"""A real Neo4j Community server, run as a child process."""
+
+import os
+import socket
+import subprocess
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+from piyaz_gql.embedded.artifacts import Progress, fetch
+from piyaz_gql.embedded.home import USERNAME, Home
+from piyaz_gql.embedded.processes import kill_leftover, start_java
+from piyaz_gql.embedded.supervisor import Supervisor
+from piyaz_gql.model.errors import StartupError
+
+HOST = "127.0.0.1"
+DATABASE = "neo4j"
+MAIN_CLASS = "org.neo4j.server.Neo4jCommunity"
+POLL_SECONDS = 0.05
+READY_TIMEOUT_SECONDS = 600
+JVM_OPTIONS = [
+    "--add-opens=java.base/java.nio=ALL-UNNAMED",
+    "--add-opens=java.base/java.io=ALL-UNNAMED",
+    "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
+    "--add-opens=java.base/java.util.concurrent=ALL-UNNAMED",
+    "--enable-native-access=ALL-UNNAMED",
+    "--sun-misc-unsafe-memory-access=allow",
+    # A JVM that ran out of heap limps on; one that exits is restarted.
+    "-XX:+ExitOnOutOfMemoryError",
+]
+
+
+class EmbeddedNeo4j:
+    """Entering launches Neo4j and returns at once. Call `wait_until_ready` before using it."""
+
+    uri: str
+    username = USERNAME
+    password: str
+
+    def __init__(
+        self,
+        data_dir: Path,
+        cache_dir: Path,
+        *,
+        mirror: str | None = None,
+        heap_mb: int = 1024,
+        page_cache_mb: int = 512,
+        on_progress: Progress | None = None,
+    ) -> None:
+        self._home = Home(data_dir)
+        self._home_argument = f"--home-dir={self._home.path}"
+        self._cache_dir = cache_dir.resolve()
+        self._mirror = mirror
+        self._heap_mb = heap_mb
+        self._page_cache_mb = page_cache_mb
+        self._on_progress = on_progress
+
+    @property
+    def pid(self) -> int:
+        """The JVM's process id, which changes when it is restarted."""
+        return self._supervisor.process.pid
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            self._take_data_folder(stack)
+            jars = fetch(
+                "neo4j", self._cache_dir, mirror=self._mirror, on_progress=self._on_progress
+            )
+            self._class_path = os.pathsep.join(map(str, jars.values()))
+            self._supervisor = Supervisor(self._launch)
+            stack.callback(self._supervisor.stop)
+            try:
+                self._supervisor.start()
+            except OSError as error:
+                raise StartupError(f"Could not launch Neo4j: {error}.") from error
+            self._cleanup = stack.pop_all()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._cleanup.close()
+
+    def wait_until_ready(self) -> None:
+        deadline = time.monotonic() + READY_TIMEOUT_SECONDS
+        while not (self._is_listening() and self._answers_a_query()):
+            if self._supervisor.gave_up:
+                raise StartupError(f"Neo4j exited while starting; see {self._home.log_file}.")
+            if time.monotonic() > deadline:
+                raise StartupError(f"Neo4j did not start in time; see {self._home.log_file}.")
+            time.sleep(POLL_SECONDS)
+        self._home.finish_first_start()
+        self._supervisor.keep_alive()
+
+    def _take_data_folder(self, stack: ExitStack) -> None:
+        self._port = _free_port()
+        self.uri = f"bolt://{HOST}:{self._port}"
+        try:
+            stack.enter_context(self._home.locked())
+            kill_leftover(self._home.pid_file, self._home_argument)
+            self._home.prepare(self._port, self._page_cache_mb)
+            self.password = self._home.read_password()
+        except OSError as error:
+            raise StartupError(
+                f"Cannot write to the data folder {self._home.data_dir}: {error.strerror}."
+            ) from error
+
+    def _launch(self) -> subprocess.Popen[bytes]:
+        arguments = [
+            *JVM_OPTIONS,
+            f"-Xmx{self._heap_mb}m",
+            *("-cp", self._class_path),
+            MAIN_CLASS,
+            self._home_argument,
+            f"--config-dir={self._home.config_dir}",
+            "--console-mode",
+        ]
+        process = start_java(arguments, self._home.log_file)
+        self._home.pid_file.write_text(str(process.pid))
+        return process
+
+    def _is_listening(self) -> bool:
+        with socket.socket() as probe:
+            return probe.connect_ex((HOST, self._port)) == 0
+
+    def _answers_a_query(self) -> bool:
+        # Slow to import, so it waits until the JVM is under way.
+        from neo4j import GraphDatabase
+        from neo4j.exceptions import AuthError, DriverError, Neo4jError
+
+        try:
+            with (
+                GraphDatabase.driver(self.uri, auth=(self.username, self.password)) as driver,
+                driver.session(database=DATABASE) as session,
+            ):
+                session.run("RETURN 1").consume()
+        except AuthError:
+            raise StartupError(
+                f"Neo4j refused the password in {self._home.password_file}."
+            ) from None
+        except (DriverError, Neo4jError):
+            return False
+        return True
+
+
+def _free_port() -> int:
+    with socket.create_server((HOST, 0)) as server:
+        return int(server.getsockname()[1])
