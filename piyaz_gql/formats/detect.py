@@ -1,0 +1,42 @@
+"""Which format a file is in, told by its content and never by its name."""
+
+import json
+from pathlib import Path
+from typing import Literal
+
+from piyaz_gql.formats.lines import bad_line, json_document, not_json, parse_as_spelt, text_lines
+from piyaz_gql.formats.taskmaster_outline import task_lists
+
+_BEADS_FIELDS = ("id", "title", "status", "issue_type")
+_UNKNOWN = (
+    "this is JSON, but not a Beads file (one issue a line, each with an id and a title), "
+    "a Task Master file (an object with a list of tasks) or a piyaz-gql export"
+)
+
+
+def detect_format(path: Path) -> Literal["beads", "taskmaster", "archive"]:
+    line, text = next(text_lines(path), (1, ""))
+    if not text:
+        raise bad_line(line, "the file is empty")
+    try:
+        value = parse_as_spelt(text)
+    except json.JSONDecodeError as error:
+        if error.pos < len(text):
+            raise not_json(error, line) from None
+        value = json_document(path)  # the first line is sound so far, and its value goes on
+    else:
+        if isinstance(value, dict) and value.get("format") == "piyaz-gql":
+            return "archive"
+        if isinstance(value, dict) and _is_beads_line(value):
+            return "beads"
+    if task_lists(value):
+        return "taskmaster"
+    raise bad_line(line, _UNKNOWN)
+
+
+def _is_beads_line(value: dict[str, object]) -> bool:
+    if isinstance(value.get("_type"), str):
+        return True
+    # Any two will do, so that a first line with no id is told what it lacks.
+    fields = sum(isinstance(value.get(name), str) for name in _BEADS_FIELDS)
+    return fields >= 2 and not task_lists(value)

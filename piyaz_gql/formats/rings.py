@@ -1,0 +1,113 @@
+"""Finds the edges that must give way for dependencies to hold no ring. Nothing here recurses."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
+
+from piyaz_gql.formats.fitting import check_count
+
+Pair = tuple[int, int]  # a dependent and its prerequisite
+Neighbours = defaultdict[int, list[int]]
+
+# Real files take a few hundred steps. This stops one huge tangle from holding the server.
+_SEARCH_STEPS = 20_000_000
+
+
+def ring_closers(kept: Collection[Pair], offered: Collection[Pair]) -> set[Pair]:
+    """The offered edges to leave out: each would close a ring with the edges that stay.
+
+    `kept` holds no ring. Only edges inside a tangle are searched, so a sound file costs one walk.
+    """
+    if not offered:
+        return set()
+    finish = _finishing_order(neighbours_of(chain(kept, offered)))
+    if all(finish[source] > finish[target] for source, target in chain(kept, offered)):
+        return set()
+    tangle = _tangles(neighbours_of((b, a) for a, b in chain(kept, offered)), finish)
+
+    def tangled(pairs: Iterable[Pair]) -> list[Pair]:
+        return [pair for pair in pairs if tangle[pair[0]] == tangle[pair[1]]]
+
+    def turn(pair: Pair) -> tuple[bool, int]:
+        # Bottom up, a source has no dependents yet and its search ends at once. Edges that
+        # point back up come last, and are the ones to give way.
+        return finish[pair[0]] < finish[pair[1]], finish[pair[0]]
+
+    graph = _RingFreeGraph(tangled(kept))
+    return {pair for pair in sorted(tangled(offered), key=turn) if not graph.admit(*pair)}
+
+
+class _RingFreeGraph:
+    def __init__(self, pairs: list[Pair]) -> None:
+        self._prerequisites = neighbours_of(pairs)
+        self._dependents = neighbours_of((target, source) for source, target in pairs)
+        self._steps = 0
+
+    def admit(self, source: int, target: int) -> bool:
+        if self._leads(target, source):
+            return False
+        self._prerequisites[source].append(target)
+        self._dependents[target].append(source)
+        return True
+
+    def _leads(self, start: int, end: int) -> bool:
+        """Searches from both ends in step, so that it costs what the smaller side does."""
+        below, above = {start}, {end}
+        down, up = walk(self._prerequisites, start, below), walk(self._dependents, end, above)
+        for lower, upper in zip(down, up, strict=False):
+            if lower in above or upper in below:
+                return True
+            self._steps += 2
+            check_count(self._steps, _SEARCH_STEPS, "steps to untangle its rings of dependencies")
+        return False
+
+
+def walk(neighbours: Neighbours, start: int, seen: set[int]) -> Iterator[int]:
+    """The far end of every edge reached from `start`, breadth first. New ones join `seen`."""
+    queue = [start]
+    for task in queue:
+        for neighbour in neighbours.get(task, ()):
+            if neighbour not in seen:
+                seen.add(neighbour)
+                queue.append(neighbour)
+            yield neighbour
+
+
+def neighbours_of(pairs: Iterable[Pair]) -> Neighbours:
+    neighbours: Neighbours = defaultdict(list)
+    for source, target in pairs:
+        neighbours[source].append(target)
+    return neighbours
+
+
+def _finishing_order(prerequisites: Neighbours) -> dict[int, int]:
+    """When a depth-first walk leaves each task: after its prerequisites, rings aside."""
+    finish: dict[int, int] = {}
+    entered = set()
+    for root in prerequisites:
+        if root in entered:
+            continue
+        entered.add(root)
+        path = [(root, iter(prerequisites[root]))]
+        while path:
+            for task in path[-1][1]:
+                if task not in entered:
+                    entered.add(task)
+                    path.append((task, iter(prerequisites.get(task, ()))))
+                    break
+            else:
+                finish[path.pop()[0]] = len(finish)
+    return finish
+
+
+def _tangles(dependents: Neighbours, finish: dict[int, int]) -> dict[int, int]:
+    """Each task's strongly connected component, by the second walk of Kosaraju's algorithm."""
+    tangle: dict[int, int] = {}
+    for root in reversed(finish):
+        stack = [root]
+        while stack:
+            task = stack.pop()
+            if task not in tangle:
+                tangle[task] = root
+                stack.extend(dependents.get(task, ()))
+    return tangle
