@@ -1,17 +1,20 @@
 """Reads a Beads `issues.jsonl`. The file is streamed, and only ids and edges stay in memory."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 from piyaz_gql.formats.beads_issue import reason_to_skip, task_of
-from piyaz_gql.formats.entry import Entry, keyword, slug
+from piyaz_gql.formats.entry import Entry
 from piyaz_gql.formats.findings import Findings
 from piyaz_gql.formats.fitting import check_count
+from piyaz_gql.formats.keywords import keyword, slug
 from piyaz_gql.formats.lines import json_lines, parse_as_spelt
 from piyaz_gql.formats.plan import ImportedTask, ImportPlan
 from piyaz_gql.formats.relations import Relation, Relations
+from piyaz_gql.formats.times import parse_nanoseconds
 from piyaz_gql.model import limits
 from piyaz_gql.model.errors import quoted
 
@@ -23,11 +26,15 @@ _BLOCKING_TYPES = {
 
 
 class _Version(NamedTuple):
-    """One line's account of an issue. The greatest is the newest."""
+    """One line's account of an issue."""
 
-    updated_at: int
+    updated_at: str
     line: int
     reason_to_skip: str | None
+
+    def recency(self) -> tuple[int, int]:
+        issue = Entry({"updated_at": self.updated_at}, f"Line {self.line}", "", Findings())
+        return issue.instant("updated_at", parse_nanoseconds), self.line
 
 
 def read_beads(path: Path) -> ImportPlan:
@@ -84,10 +91,10 @@ def _newest_versions(path: Path, findings: Findings) -> dict[str, _Version]:
             continue
         if not (issue_id := issue.label("id")):
             raise issue.refuse("the issue has no id")
-        version = _Version(issue.nanoseconds("updated_at"), line, reason_to_skip(issue))
+        version = _Version(issue.label("updated_at"), line, reason_to_skip(issue))
         if rival := newest.get(issue_id):
             tasks -= not rival.reason_to_skip
-            older, version = sorted((rival, version))
+            older, version = sorted((rival, version), key=_Version.recency)
             findings.skipped("An older line of a repeated id", f"{issue_id}: line {older.line}")
         newest[issue_id] = version
         tasks += not version.reason_to_skip
@@ -111,8 +118,9 @@ def _add_relation(dependency: Entry, numbers: dict[str, int], relations: Relatio
     elif kind in _BLOCKING_TYPES:
         relations.add(Relation.DEPENDENT, source, target, _note(_BLOCKING_TYPES[kind]))
     else:
-        relations.add(Relation.RELATED, source, target, _note(slug(spelt)))
+        relations.add(Relation.RELATED, source, target, _note(slug(spelt)[: limits.LABEL]))
 
 
+@lru_cache(maxsize=32)
 def _note(relation: str) -> str:
     return f"Imported from a Beads {quoted(relation)} link."

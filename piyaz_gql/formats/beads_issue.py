@@ -3,8 +3,9 @@
 import re
 from contextlib import suppress
 
-from piyaz_gql.formats.entry import Entry, keyword, slug
+from piyaz_gql.formats.entry import Entry
 from piyaz_gql.formats.fitting import fit, paragraphs
+from piyaz_gql.formats.keywords import keyword, slug
 from piyaz_gql.formats.plan import ImportedTask
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import FINISHED, Priority, TaskStatus
@@ -82,7 +83,7 @@ def _hours(issue: Entry) -> float | None:
 
 def _links(issue: Entry) -> list[str]:
     reference = issue.label("external_ref")
-    if is_link(reference):
+    if reference and is_link(reference):
         return [reference]
     if reference:
         issue.skipped("An external_ref that is not an http(s) URL", reference)

@@ -1,6 +1,6 @@
 """Brings a task that was read from a file within the limits of the model, or refuses it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from piyaz_gql.formats.entry import Entry
 from piyaz_gql.formats.plan import ImportedTask
@@ -22,7 +22,7 @@ def fit(task: ImportedTask, source: Entry) -> ImportedTask:
 
 def paragraphs(*texts: str) -> str | None:
     """The texts that say something, as one."""
-    return "\n\n".join(text for text in texts if text.strip()) or None
+    return "\n\n".join(filter(str.strip, texts)) or None
 
 
 def check_size(source: Entry, what: str, size: int, limit: int) -> None:
@@ -71,5 +71,5 @@ def _sizes(task: ImportedTask) -> Iterable[tuple[str, int, int]]:
     )
 
 
-def _longest(texts: Iterable[str]) -> int:
-    return max(map(len, texts), default=0)
+def _longest(texts: Collection[str]) -> int:
+    return max(map(len, texts)) if texts else 0

@@ -2,13 +2,14 @@
 
 import sys
 from collections.abc import Mapping, Sequence
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from piyaz_gql.formats.findings import Findings
 from piyaz_gql.formats.fitting import check_count
 from piyaz_gql.formats.plan import ImportedEdge
-from piyaz_gql.formats.rings import Pair, neighbours_of, ring_closers, walk
+from piyaz_gql.formats.rings import Pair, ring_closers, walk
 from piyaz_gql.model.enums import EdgeType
+from piyaz_gql.model.graphs import adjacency
 
 _STATED_EDGES = 2_000_000
 _INHERITED_EDGES = 1_000_000
@@ -17,7 +18,7 @@ _RING_NOTE = "It does not block, as that would close a ring."
 _REPEATED = "An edge that repeats another"
 
 
-class Relation(Enum):
+class Relation(IntEnum):
     """What the source task is to the target."""
 
     DEPENDENT = auto()
@@ -87,8 +88,8 @@ class Relations:
 
     def _inherited(self) -> list[Pair]:
         """Every task's descendants, each paired with the prerequisites that it has so far."""
-        children = neighbours_of(self._stated[Relation.PARENT])
-        prerequisites = neighbours_of(pair for pair in self._depends if pair[0] in children)
+        children = adjacency(self._stated[Relation.PARENT])
+        prerequisites = adjacency(pair for pair in self._depends if pair[0] in children)
         inherited: list[Pair] = []
         count = 0
         for ancestor, targets in prerequisites.items():

@@ -1,13 +1,13 @@
 """Finds the edges that must give way for dependencies to hold no ring. Nothing here recurses."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
 from piyaz_gql.formats.fitting import check_count
+from piyaz_gql.model.graphs import adjacency, tangles
 
 Pair = tuple[int, int]  # a dependent and its prerequisite
-Neighbours = defaultdict[int, list[int]]
+Neighbours = dict[int, list[int]]
 
 # Real files take a few hundred steps. This stops one huge tangle from holding the server.
 _SEARCH_STEPS = 20_000_000
@@ -20,10 +20,11 @@ def ring_closers(kept: Collection[Pair], offered: Collection[Pair]) -> set[Pair]
     """
     if not offered:
         return set()
-    finish = _finishing_order(neighbours_of(chain(kept, offered)))
+    prerequisites = adjacency(chain(kept, offered))
+    finish = _finishing_order(prerequisites)
     if all(finish[source] > finish[target] for source, target in chain(kept, offered)):
         return set()
-    tangle = _tangles(neighbours_of((b, a) for a, b in chain(kept, offered)), finish)
+    tangle = tangles(prerequisites)
 
     def tangled(pairs: Iterable[Pair]) -> list[Pair]:
         return [pair for pair in pairs if tangle[pair[0]] == tangle[pair[1]]]
@@ -39,15 +40,15 @@ def ring_closers(kept: Collection[Pair], offered: Collection[Pair]) -> set[Pair]
 
 class _RingFreeGraph:
     def __init__(self, pairs: list[Pair]) -> None:
-        self._prerequisites = neighbours_of(pairs)
-        self._dependents = neighbours_of((target, source) for source, target in pairs)
+        self._prerequisites = adjacency(pairs)
+        self._dependents = adjacency((target, source) for source, target in pairs)
         self._steps = 0
 
     def admit(self, source: int, target: int) -> bool:
         if self._leads(target, source):
             return False
-        self._prerequisites[source].append(target)
-        self._dependents[target].append(source)
+        self._prerequisites.setdefault(source, []).append(target)
+        self._dependents.setdefault(target, []).append(source)
         return True
 
     def _leads(self, start: int, end: int) -> bool:
@@ -73,13 +74,6 @@ def walk(neighbours: Neighbours, start: int, seen: set[int]) -> Iterator[int]:
             yield neighbour
 
 
-def neighbours_of(pairs: Iterable[Pair]) -> Neighbours:
-    neighbours: Neighbours = defaultdict(list)
-    for source, target in pairs:
-        neighbours[source].append(target)
-    return neighbours
-
-
 def _finishing_order(prerequisites: Neighbours) -> dict[int, int]:
     """When a depth-first walk leaves each task: after its prerequisites, rings aside."""
     finish: dict[int, int] = {}
@@ -98,16 +92,3 @@ def _finishing_order(prerequisites: Neighbours) -> dict[int, int]:
             else:
                 finish[path.pop()[0]] = len(finish)
     return finish
-
-
-def _tangles(dependents: Neighbours, finish: dict[int, int]) -> dict[int, int]:
-    """Each task's strongly connected component, by the second walk of Kosaraju's algorithm."""
-    tangle: dict[int, int] = {}
-    for root in reversed(finish):
-        stack = [root]
-        while stack:
-            task = stack.pop()
-            if task not in tangle:
-                tangle[task] = root
-                stack.extend(dependents.get(task, ()))
-    return tangle

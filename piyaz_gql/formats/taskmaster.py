@@ -4,9 +4,10 @@ import re
 from pathlib import Path
 from typing import Any
 
-from piyaz_gql.formats.entry import Entry, whole
+from piyaz_gql.formats.entry import Entry
 from piyaz_gql.formats.findings import Findings
 from piyaz_gql.formats.fitting import check_size, fit, paragraphs
+from piyaz_gql.formats.keywords import whole
 from piyaz_gql.formats.lines import bad_line, json_document
 from piyaz_gql.formats.plan import ImportedEdge, ImportedTask, ImportPlan
 from piyaz_gql.formats.relations import Relation, Relations

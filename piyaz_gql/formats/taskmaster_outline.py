@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from piyaz_gql.formats.entry import Entry, whole
+from piyaz_gql.formats.entry import Entry
 from piyaz_gql.formats.findings import Findings
 from piyaz_gql.formats.fitting import check_count, check_size
+from piyaz_gql.formats.keywords import whole
 from piyaz_gql.model import limits
 from piyaz_gql.model.errors import quoted
 

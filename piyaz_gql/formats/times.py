@@ -3,11 +3,11 @@
 import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
-from decimal import Decimal
 
 from piyaz_gql.model.errors import quoted
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MILLISECOND = timedelta(milliseconds=1)
 _LONGEST = 80
 _ADVICE = "write it like 2025-03-04T10:30:00Z"
 _SINCE_EPOCH = re.compile(r"(?P<seconds>\d{10}(\.\d+)?)|\d{13}")
@@ -29,29 +29,37 @@ _DAY_FORMATS = (
 
 def parse_time(value: object) -> int:
     """Milliseconds since 1970, UTC. A time with no offset is in UTC."""
-    return parse_nanoseconds(value) // 10**6
+    return _since_epoch(value) // _MILLISECOND
 
 
-def parse_nanoseconds(value: object) -> int:
+def parse_nanoseconds(text: str) -> int:
     """As `parse_time`, keeping all nine digits that can tell which of two times is later."""
-    if not isinstance(value, str | int | float):
+    beyond = _PAST_MICROSECONDS.search(text)
+    nanoseconds = int(beyond[1].ljust(3, "0")) if beyond else 0
+    return _since_epoch(text) // timedelta(microseconds=1) * 1000 + nanoseconds
+
+
+def _since_epoch(value: object) -> timedelta:
+    if not isinstance(value, (str, int, float)):
         raise ValueError(f"a time is expected; {_ADVICE}")
     text = str(value).strip()
     if number := _SINCE_EPOCH.fullmatch(text):
-        return int(Decimal(text) * (10**9 if number["seconds"] else 10**6))
+        return timedelta(seconds=float(text)) if number["seconds"] else int(text) * _MILLISECOND
     moment = _moment(text)
     try:
-        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+        return (moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)) - _EPOCH
     except OverflowError:
         raise ValueError(f"{quoted(text)} is outside the years 1 to 9999") from None
-    beyond = _PAST_MICROSECONDS.search(text)
-    nanoseconds = int(beyond[1].ljust(3, "0")) if beyond else 0
-    return (moment - _EPOCH) // timedelta(microseconds=1) * 1000 + nanoseconds
 
 
 def _moment(text: str) -> datetime:
-    with suppress(ValueError):
+    try:
         return datetime.fromisoformat(text)
+    except ValueError:
+        return _respelt(text)
+
+
+def _respelt(text: str) -> datetime:
     parts = _DAY_AND_CLOCK.fullmatch(text.upper()) if len(text) <= _LONGEST else None
     days = _readings(parts["day"]) if parts else set()
     if len(days) > 1:
