@@ -1,6 +1,7 @@
 """Which format a file is in, told by its content and never by its name."""
 
 import json
+import re
 from pathlib import Path
 from typing import Literal
 
@@ -8,6 +9,7 @@ from piyaz_gql.formats.lines import bad_line, json_document, not_json, parse_as_
 from piyaz_gql.formats.taskmaster_outline import task_lists
 
 _BEADS_FIELDS = ("id", "title", "status", "issue_type")
+_STARTS_AS_ISSUE = re.compile(r'\{"(id|_type)": ?"')
 _UNKNOWN = (
     "this is JSON, but not a Beads file (one issue a line, each with an id and a title), "
     "a Task Master file (an object with a list of tasks) or a piyaz-gql export"
@@ -21,7 +23,7 @@ def detect_format(path: Path) -> Literal["beads", "taskmaster", "archive"]:
     try:
         value = parse_as_spelt(text)
     except json.JSONDecodeError as error:
-        if error.pos < len(text):
+        if error.pos < len(text) or _STARTS_AS_ISSUE.match(text):
             raise not_json(error, line) from None
         value = json_document(path)  # the first line is sound so far, and its value goes on
     else:

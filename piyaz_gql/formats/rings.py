@@ -9,8 +9,8 @@ from piyaz_gql.model.graphs import adjacency, tangles
 Pair = tuple[int, int]  # a dependent and its prerequisite
 Neighbours = dict[int, list[int]]
 
-# Real files take a few hundred steps. This stops one huge tangle from holding the server.
-_SEARCH_STEPS = 20_000_000
+# Stops one huge tangle from holding the server. A ring of 100,000 tasks takes 1% of it.
+_SEARCH_STEPS = 10_000_000
 
 
 def ring_closers(kept: Collection[Pair], offered: Collection[Pair]) -> set[Pair]:

@@ -44,7 +44,8 @@ def outline(lists: dict[str, dict[str, Any]], findings: Findings) -> list[Node]:
     nodes: list[Node] = []
     uses: Counter[str] = Counter()
     for name, values in lists.items():
-        holder = Entry(values, f"Tag {quoted(name)}" if name else "The file", "a tag", findings)
+        place = f"Tag {quoted(name)}" if name else "The file"
+        holder = Entry(values, place, place, findings)
         root = Node(holder, holder.storable(name, "name").strip())
         prefix = f"{root.tag}/" if len(lists) > 1 and root.tag else ""
         for node in _descendants(root):
