@@ -24,6 +24,7 @@ class Home:
         self.config_dir = self.path / "conf"
         self.log_file = self.path / "logs" / "console.log"
         self.pid_file = self.path / "jvm.pid"
+        self.class_list = self.path / "loaded-classes.txt"
         self.password_file = self.path / "password"
         self._store = self.path / "data"
         self._unfinished_mark = self.path / "first-start-unfinished"

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from piyaz_gql.embedded.artifacts import Progress, fetch
+from piyaz_gql.embedded.class_archive import ClassArchive
 from piyaz_gql.embedded.home import USERNAME, Home
 from piyaz_gql.embedded.processes import kill_leftover, start_java
 from piyaz_gql.embedded.supervisor import Supervisor
@@ -26,6 +27,10 @@ JVM_OPTIONS = [
     "--add-opens=java.base/java.util.concurrent=ALL-UNNAMED",
     "--enable-native-access=ALL-UNNAMED",
     "--sun-misc-unsafe-memory-access=allow",
+    f"-Djava.security.properties={Path(__file__).with_name('java-security.conf')}",
+    # The serial collector starts a tenth faster, but pauses for half a second under load.
+    "-XX:+UseG1GC",
+    "-XX:MaxGCPauseMillis=50",
     # A JVM that ran out of heap limps on; one that exits is restarted.
     "-XX:+ExitOnOutOfMemoryError",
 ]
@@ -64,10 +69,7 @@ class EmbeddedNeo4j:
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             self._take_data_folder(stack)
-            jars = fetch(
-                "neo4j", self._cache_dir, mirror=self._mirror, on_progress=self._on_progress
-            )
-            self._class_path = os.pathsep.join(map(str, jars.values()))
+            self._prepare_java()
             self._supervisor = Supervisor(self._launch)
             stack.callback(self._supervisor.stop)
             try:
@@ -90,6 +92,7 @@ class EmbeddedNeo4j:
             time.sleep(POLL_SECONDS)
         self._home.finish_first_start()
         self._supervisor.keep_alive()
+        self._cleanup.enter_context(self._class_archive.building_if_missing())
 
     def _take_data_folder(self, stack: ExitStack) -> None:
         self._port = _free_port()
@@ -104,11 +107,21 @@ class EmbeddedNeo4j:
                 f"Cannot write to the data folder {self._home.data_dir}: {error.strerror}."
             ) from error
 
+    def _prepare_java(self) -> None:
+        fetched = fetch(
+            "neo4j", self._cache_dir, mirror=self._mirror, on_progress=self._on_progress
+        )
+        jars = list(fetched.values())
+        class_path = os.pathsep.join(map(str, jars))
+        self._jvm_options = [*JVM_OPTIONS, f"-Xmx{self._heap_mb}m", "-cp", class_path]
+        self._class_archive = ClassArchive(
+            self._cache_dir, self._home.class_list, self._jvm_options, jars
+        )
+
     def _launch(self) -> subprocess.Popen[bytes]:
         arguments = [
-            *JVM_OPTIONS,
-            f"-Xmx{self._heap_mb}m",
-            *("-cp", self._class_path),
+            *self._jvm_options,
+            *self._class_archive.launch_options(),
             MAIN_CLASS,
             self._home_argument,
             f"--config-dir={self._home.config_dir}",
