@@ -90,6 +90,9 @@ class ClassArchive:
         arguments = [
             *self._jvm_options,
             "-Xshare:dump",
+            # Dumping is interpreted unless told otherwise, which takes half as long again.
+            "-Xmixed",
+            "-XX:TieredStopAtLevel=1",
             f"-XX:SharedClassListFile={class_list}",
             f"-XX:SharedArchiveFile={output}",
         ]

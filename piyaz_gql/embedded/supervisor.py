@@ -12,7 +12,8 @@ logger = logging.getLogger(__name__)
 FIRST_DELAY_SECONDS = 0.25
 LONGEST_DELAY_SECONDS = 30.0
 STABLE_AFTER_SECONDS = 30.0
-STOP_TIMEOUT_SECONDS = 20.0
+# Past this it is killed, which loses no committed write and costs the next start a recovery.
+STOP_TIMEOUT_SECONDS = 10.0
 
 
 class Supervisor:
