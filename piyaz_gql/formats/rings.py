@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
 from piyaz_gql.formats.fitting import check_count
-from piyaz_gql.model.graphs import adjacency, tangles
+from piyaz_gql.model.graphs import adjacency, finishing_order, tangles
 
 Pair = tuple[int, int]  # a dependent and its prerequisite
 Neighbours = dict[int, list[int]]
@@ -21,7 +21,7 @@ def ring_closers(kept: Collection[Pair], offered: Collection[Pair]) -> set[Pair]
     if not offered:
         return set()
     prerequisites = adjacency(chain(kept, offered))
-    finish = _finishing_order(prerequisites)
+    finish = {task: place for place, task in enumerate(finishing_order(prerequisites))}
     if all(finish[source] > finish[target] for source, target in chain(kept, offered)):
         return set()
     tangle = tangles(prerequisites)
@@ -72,23 +72,3 @@ def walk(neighbours: Neighbours, start: int, seen: set[int]) -> Iterator[int]:
                 seen.add(neighbour)
                 queue.append(neighbour)
             yield neighbour
-
-
-def _finishing_order(prerequisites: Neighbours) -> dict[int, int]:
-    """When a depth-first walk leaves each task: after its prerequisites, rings aside."""
-    finish: dict[int, int] = {}
-    entered = set()
-    for root in prerequisites:
-        if root in entered:
-            continue
-        entered.add(root)
-        path = [(root, iter(prerequisites[root]))]
-        while path:
-            for task in path[-1][1]:
-                if task not in entered:
-                    entered.add(task)
-                    path.append((task, iter(prerequisites.get(task, ()))))
-                    break
-            else:
-                finish[path.pop()[0]] = len(finish)
-    return finish

@@ -52,6 +52,10 @@ def refusal(code: ErrorCode, message: str, at: Path = ()) -> Refusal:
     return Refusal(user_error(code, message, at))
 
 
+def not_found(noun: str, key: str, at: Path = ()) -> Refusal:
+    return refusal(ErrorCode.NOT_FOUND, f"There is no {noun} {quoted(key)}.", at)
+
+
 class Unavailable(ExpectedError):
     """The database is away. A write that ends this way may or may not have happened."""
 

@@ -1,0 +1,1 @@
+"""Every Cypher statement, one to a file. Each takes its values in one map, `$args`."""

@@ -1,0 +1,16 @@
+// A page of a project's edges, oldest first.
+CALL () {
+  MATCH ()-[e:DEPENDS_ON]->()
+  USING INDEX e:DEPENDS_ON(project_id, number)
+  WHERE e.project_id = $args.project_id AND e.number > $args.after
+  RETURN e ORDER BY e.project_id, e.number LIMIT $args.depends_on
+  UNION ALL
+  MATCH ()-[e:RELATES_TO]->()
+  USING INDEX e:RELATES_TO(project_id, number)
+  WHERE e.project_id = $args.project_id AND e.number > $args.after
+  RETURN e ORDER BY e.project_id, e.number LIMIT $args.relates_to
+}
+WITH e ORDER BY e.number LIMIT $args.limit
+RETURN collect(
+        [e.id, e.project_id, e.number, type(e), e.note, e.created_at,
+         startNode(e).id, endNode(e).id, startNode(e).ref, endNode(e).ref]) AS edges

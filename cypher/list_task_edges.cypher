@@ -1,0 +1,13 @@
+// For each task, a page of its edges, oldest first, and how many there are.
+UNWIND $args.ids AS id
+MATCH (t:Task {id: id})
+USING INDEX t:Task(id)
+WITH id, COLLECT {
+  MATCH (t)-[e:DEPENDS_ON|RELATES_TO]-()
+  WHERE type(e) IN $args.types AND (startNode(e) = t) IN $args.outgoing
+  RETURN e ORDER BY e.number
+} AS edges
+RETURN collect([id, size(edges),
+        [e IN [e IN edges WHERE e.number > $args.after][..$args.limit] |
+        [e.id, e.project_id, e.number, type(e), e.note, e.created_at,
+         startNode(e).id, endNode(e).id, startNode(e).ref, endNode(e).ref]]]) AS tasks

@@ -1,0 +1,6 @@
+// Every access token, revoked ones too: once one has existed, the server is never open again.
+MATCH (t:Token)
+USING INDEX t:Token(digest)
+WHERE t.digest IS NOT NULL
+WITH t ORDER BY t.name
+RETURN collect(properties(t)) AS tokens

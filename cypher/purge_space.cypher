@@ -1,0 +1,14 @@
+// Deletes a batch of a hidden project's tasks and events.
+CALL () {
+  MATCH (n:Task {project_id: $args.id})
+  USING INDEX n:Task(project_id, number)
+  WHERE n.number > 0
+  RETURN n LIMIT 500
+  UNION ALL
+  MATCH (n:Event {project_id: $args.id})
+  USING INDEX n:Event(project_id, revision)
+  WHERE n.revision > 0
+  RETURN n LIMIT 2000
+}
+DETACH DELETE n
+RETURN count(*) AS deleted

@@ -1,0 +1,2 @@
+// Whether the database answers, and its time.
+RETURN datetime.realtime().epochMillis AS now

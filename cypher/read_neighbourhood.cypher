@@ -1,0 +1,105 @@
+// All that a context is made from, in one round trip. Texts stop just past the budget, and so do
+// lists, so a task with thousands of neighbours sends little more than any other.
+UNWIND $args.keys AS key
+MATCH (t:Task)
+USING INDEX t:Task(id)
+USING INDEX t:Task(ref)
+WHERE t.id = key OR t.ref = key
+MATCH (p:Project {id: t.project_id})
+USING INDEX p:Project(id)
+// The revision is read first, so that the document reflects at least that much.
+WITH key, t, p, p.revision AS revision, $args.max_bytes + 1 AS cap,
+     t.status IN $args.upstream_statuses AS upstream
+CALL (t, cap, upstream) {
+  // Each row is an edge `e` that puts the task `d` in a list.
+  CALL (t, upstream) {
+    WITH t WHERE upstream
+    WITH COLLECT {
+      MATCH (t) (()-[:DEPENDS_ON]->(:Cancelled))* (passed)
+      WITH DISTINCT passed MATCH (passed)-[e:DEPENDS_ON]->() RETURN e
+    } AS first
+    WITH first, COLLECT {
+      UNWIND first AS step WITH DISTINCT endNode(step) AS d WHERE NOT d:Cancelled
+      MATCH (d) (()-[:DEPENDS_ON]->(:Cancelled))* (passed)
+      WITH DISTINCT passed MATCH (passed)-[e:DEPENDS_ON]->() RETURN e
+    } AS second
+    WITH first, second, COLLECT {
+      UNWIND second AS step WITH DISTINCT endNode(step) AS d WHERE NOT d:Cancelled
+      MATCH (d) (()-[:DEPENDS_ON]->(:Cancelled))* (passed)
+      WITH DISTINCT passed MATCH (passed)-[e:DEPENDS_ON]->() RETURN e
+    } AS third
+    UNWIND [1, 2, 3] AS hop
+    UNWIND [first, second, third][hop - 1] AS e
+    // A cancelled task past hop 2 is not part of the walk, so its notes are not shown.
+    RETURN 'upstream' AS side, endNode(e) AS d, hop,
+           CASE WHEN hop < 3 OR NOT startNode(e):Cancelled THEN e END AS e
+    UNION ALL
+    WITH t WHERE upstream
+    MATCH (t)-[e:RELATES_TO]-(d) WHERE d.status = 'CANCELLED'
+    RETURN 'upstream' AS side, d, 1 AS hop, e
+    UNION ALL
+    WITH t WHERE $args.downstream
+    WITH COLLECT {
+      MATCH (t) (()<-[:DEPENDS_ON]-(:Cancelled))* (passed)
+      WITH DISTINCT passed MATCH (passed)<-[e:DEPENDS_ON]-(:!Cancelled) RETURN e
+    } AS first
+    WITH first, COLLECT {
+      UNWIND first AS step WITH DISTINCT startNode(step) AS d
+      MATCH (d) (()<-[:DEPENDS_ON]-(:Cancelled))* (passed)
+      WITH DISTINCT passed MATCH (passed)<-[e:DEPENDS_ON]-(:!Cancelled) RETURN e
+    } AS second
+    UNWIND [1, 2] AS hop
+    UNWIND [first, second][hop - 1] AS e
+    RETURN 'dependents' AS side, startNode(e) AS d, hop, e
+    UNION ALL
+    WITH t WHERE $args.dependencies
+    MATCH (t)-[e:DEPENDS_ON]-(d)
+    RETURN CASE WHEN startNode(e) = t THEN 'edges 1' ELSE 'edges 2' END AS side, d, 1 AS hop, e
+    UNION ALL
+    WITH t WHERE $args.related
+    MATCH (t)-[e:RELATES_TO]-(d)
+    RETURN 'edges 3' AS side, d, 1 AS hop, e
+  }
+  WITH side, d, min(hop) AS hop, collect(DISTINCT e) AS edges
+  UNWIND CASE
+    WHEN side STARTS WITH 'edges' THEN ['edges']
+    WHEN side = 'dependents' THEN ['dependents']
+    WHEN hop = 3 THEN CASE WHEN NOT d:Cancelled THEN ['further'] END
+    WHEN d:Cancelled THEN ['abandoned']
+    WHEN hop = 1 AND d.status <> 'DONE' THEN ['prerequisites', 'blockers']
+    ELSE ['prerequisites'] END AS list
+  WITH list, d, hop, edges ORDER BY side, hop, d.number
+  WITH list, collect([d, hop, edges]) AS entries
+  // Past the first 20, an entry is shown whole or not at all, but for its hop-2 texts. So the
+  // list can stop where the least that those entries take is more than the budget.
+  WITH list, entries, list IN ['prerequisites', 'abandoned'] AS with_work, CASE
+    WHEN list = 'further' THEN 0
+    WHEN size(entries) <= 20 THEN 20
+    ELSE reduce(sum = [0, 0], entry IN entries[..cap / 16 + 1] | CASE
+      WHEN sum[1] > cap AND sum[0] >= 20 THEN sum
+      ELSE [sum[0] + 1, sum[1] + 16 + size(entry[0].title) + CASE
+        WHEN entry[1] > 1 OR list = 'blockers' THEN 0
+        WHEN list IN ['prerequisites', 'abandoned'] AND entry[0].status IN ['DONE', 'CANCELLED']
+          THEN size(entry[2][0].note) + coalesce(size(entry[0].execution_record), 0)
+        ELSE size(entry[2][0].note) END] END)[0] END AS needed
+  RETURN collect([list, size(entries), [entry IN entries[..needed] | [
+    entry[0].number, entry[0].title, entry[0].status, entry[1],
+    [e IN CASE WHEN list = 'blockers' THEN [] ELSE entry[2] END |
+     [startNode(e).number, endNode(e).number, type(e), left(e.note, cap)]]
+  ] + CASE
+    WHEN with_work AND entry[0].status IN ['DONE', 'CANCELLED'] THEN
+      [left(entry[0].execution_record, cap), entry[0].pr_url, entry[0].decision_texts]
+    WHEN with_work THEN [null, null, entry[0].decision_texts]
+    WHEN list = 'dependents' AND entry[1] = 1 AND $args.specs THEN
+      [null, null, null, left(entry[0].description, cap), entry[0].criterion_texts]
+    ELSE [] END]]) AS lists
+}
+RETURN collect([
+  key,
+  [field IN $args.fields | t[field]] + [field IN $args.texts | left(t[field], cap)],
+  lists, revision, p.identifier, p.title,
+  CASE WHEN $args.project THEN left(p.description, cap) ELSE '' END,
+  CASE WHEN $args.dependencies THEN [
+    COUNT { (t)-[:DEPENDS_ON]->() }, COUNT { (t)<-[:DEPENDS_ON]-() }, COUNT { (t)-[:RELATES_TO]-() }
+  ] ELSE [] END
+]) AS tasks

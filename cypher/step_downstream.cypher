@@ -1,0 +1,13 @@
+// For each task, its effective dependents at hop 1: through any run of cancelled tasks to the
+// first that is not. Also the cancelled tasks that were passed.
+UNWIND $args.ids AS id
+MATCH (start:Task {id: id})
+USING INDEX start:Task(id)
+CALL (start) {
+  MATCH (start) (()<-[:DEPENDS_ON]-(:Cancelled))* (passed)
+  WITH DISTINCT passed
+  MATCH (passed)<-[:DEPENDS_ON]-(t)
+  WITH DISTINCT t ORDER BY t.number
+  RETURN collect([t.id, t.number, t.status]) AS reached
+}
+RETURN collect([id, reached]) AS tasks

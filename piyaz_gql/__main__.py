@@ -1,0 +1,4 @@
+from piyaz_gql.cli import main
+
+if __name__ == "__main__":
+    main()

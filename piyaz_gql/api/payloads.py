@@ -1,0 +1,98 @@
+"""What mutations return. Each is a view of `model.outcomes.Outcome`."""
+
+import strawberry
+from strawberry import Parent, field
+
+from piyaz_gql.api.common import DateTime, about
+from piyaz_gql.api.project import Project
+from piyaz_gql.api.scope import Info, task_fields
+from piyaz_gql.api.task import Edge, Task, load_task
+from piyaz_gql.api.values import Hint, UserError
+from piyaz_gql.model.enums import Role
+from piyaz_gql.model.outcomes import Outcome
+from piyaz_gql.network import task_lists
+
+
+@strawberry.type
+class _Payload:
+    user_errors: list[UserError] = about("Why nothing was written. Empty on success.")
+
+
+@strawberry.type
+class _Hinting:
+    hints: list[Hint] = about("Advice. A hint never refuses.")
+
+
+@strawberry.type
+class _Unblocking:
+    @field(
+        graphql_type=list[Task],
+        description="The other tasks that this write made READY, by priority, at most 250.",
+    )
+    @staticmethod
+    async def now_ready(outcome: Parent[Outcome], info: Info) -> object:
+        if not outcome.now_ready:
+            return []
+        found = await task_lists.find_tasks(info.context.call, outcome.now_ready, task_fields(info))
+        return [task for task in found if task]
+
+
+@strawberry.type(description="The result of creating or changing a project.")
+class ProjectPayload(_Payload):
+    project: Project | None = about("The project.")
+
+
+@strawberry.type(description="The result of creating or changing a task.")
+class TaskPayload(_Payload, _Hinting, _Unblocking):
+    task: Task | None = about("The task.")
+
+
+@strawberry.type(description="The result of creating, changing or removing an edge.")
+class EdgePayload(_Payload, _Unblocking):
+    edge: Edge | None = about("The edge; as it was, if removed; the existing one, if a duplicate.")
+
+
+@strawberry.type(description="A task that a plan created.")
+class CreatedTask:
+    @field(description="Its key in the plan.")
+    @staticmethod
+    def key(created: Parent[tuple[str, str | None]]) -> str:
+        return created[0]
+
+    @field(graphql_type=Task | None, description="The task; null in a preview.")
+    @staticmethod
+    async def task(created: Parent[tuple[str, str | None]], info: Info) -> object:
+        return await load_task(info, created[1]) if created[1] else None
+
+
+@strawberry.type(description="The result of applying a plan.")
+class PlanPayload(_Payload):
+    created: list[CreatedTask] = about("Its tasks, in the order given.")
+    edge_count: int = about("How many edges it made, not counting those that were there.")
+
+
+@strawberry.type(description="The result of acquiring, renewing or releasing a claim.")
+class ClaimPayload(_Payload, _Hinting):
+    task: Task | None = about("The task; null if there was nothing to take.")
+    claim_token: str | None = about("Send it with every write to the task.")
+
+
+@strawberry.type(description="The result of a deletion, or of its preview.")
+class DeletePayload(_Payload, _Hinting):
+    deleted: bool = about("Whether it happened.")
+    task_count: int = about("How many tasks went, or would go.")
+    edge_count: int = about("How many edges went, or would go.")
+
+
+@strawberry.type(description="An access token. Its secret is not stored.")
+class Token:
+    name: str = about("Its name, which events show as their actor.")
+    role: Role = about("What it may do.")
+    projects: list[str] | None = about("The identifiers of the projects it sees; null for all.")
+    created_at: DateTime = about("When it was created.")
+
+
+@strawberry.type(description="The result of creating or revoking an access token.")
+class TokenPayload(_Payload):
+    token: Token | None = about("The token.")
+    secret: str | None = about("What to send as the bearer token. It is shown only this once.")

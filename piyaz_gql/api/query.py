@@ -1,0 +1,92 @@
+"""The queries and the subscription."""
+
+from collections.abc import AsyncGenerator
+from typing import Annotated
+
+import strawberry
+from graphql import GraphQLObjectType, get_argument_values, get_named_type
+from strawberry import ID, UNSET, argument, field
+
+from piyaz_gql.api.common import PROJECT_ID, TASK_ID, After, First, Page, given, page
+from piyaz_gql.api.payloads import Token
+from piyaz_gql.api.project import Project
+from piyaz_gql.api.scope import Info, selected, task_fields
+from piyaz_gql.api.task import Edge, Task
+from piyaz_gql.api.values import Event
+from piyaz_gql.model import records
+from piyaz_gql.model.enums import ContextDepth
+from piyaz_gql.model.limits import DEFAULT_PAGE
+from piyaz_gql.network import contexts, edges, history, projects, task_lists, tokens
+
+ProjectId = Annotated[ID, argument(description=PROJECT_ID)]
+
+_WITH_CONTEXT = frozenset(contexts.WITH_CONTEXT)
+
+
+@strawberry.type(description="An id that names nothing gives null.")
+class Query:
+    @field(graphql_type=Project | None, description="One project.")
+    async def project(self, info: Info, id: ProjectId) -> object:
+        return (await projects.find_projects(info.context.call, [id]))[0]
+
+    @field(graphql_type=Page[Project], description="The projects, oldest first.")
+    async def projects(
+        self, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
+    ) -> object:
+        return await projects.list_projects(info.context.call, page(first, after))
+
+    @field(graphql_type=Task | None, description="One task.")
+    async def task(self, info: Info, id: Annotated[ID, argument(description=TASK_ID)]) -> object:
+        fields = task_fields(info)
+        if _WITH_CONTEXT.issuperset(fields) and (asked := _context_asked_for(info)):
+            return await _task_with_context(info, id, *asked)
+        return (await task_lists.find_tasks(info.context.call, [id], fields))[0]
+
+    @field(graphql_type=Edge | None, description="One edge.")
+    async def edge(
+        self, info: Info, id: Annotated[ID, argument(description="The edge's UUID.")]
+    ) -> object:
+        return await edges.find_edge(info.context.call, id)
+
+    @field(graphql_type=list[Token], description="The access tokens in force. For admins.")
+    async def tokens(self, info: Info) -> object:
+        return await tokens.list_tokens(info.context.call)
+
+
+def _context_asked_for(info: Info) -> tuple[ContextDepth, int] | None:
+    raw = info._raw_info
+    task_type = get_named_type(raw.return_type)
+    for node in selected(info):
+        is_certain = node.name.value == "context" and not node.directives
+        if is_certain and isinstance(task_type, GraphQLObjectType):
+            values = get_argument_values(task_type.fields["context"], node, raw.variable_values)
+            return ContextDepth(values["depth"]), values["maxBytes"]
+    return None
+
+
+async def _task_with_context(
+    info: Info, key: str, depth: ContextDepth, max_bytes: int
+) -> records.Task | None:
+    """The commonest call of all, in one round trip instead of two."""
+    (found,) = await contexts.read_contexts(info.context.call, [key], depth, max_bytes)
+    if found is None:
+        return None
+    task, info.context.read_ahead[task.id, depth, max_bytes] = found
+    return task
+
+
+@strawberry.type(description="Over WebSocket, with the graphql-transport-ws protocol.")
+class Subscription:
+    @strawberry.subscription(
+        description="A project's events in order, without gaps or repeats, from any process."
+    )
+    async def events(
+        self,
+        info: Info,
+        project_id: ProjectId,
+        after_revision: Annotated[
+            int | None, argument(description="The last revision seen. By default, the latest.")
+        ] = UNSET,
+    ) -> AsyncGenerator[Event, None]:
+        async for event in history.follow(info.context.call, project_id, given(after_revision)):
+            yield event  # type: ignore[misc]

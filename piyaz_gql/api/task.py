@@ -1,0 +1,236 @@
+"""Tasks, and the edges between them."""
+
+from collections.abc import Awaitable, Sequence
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Annotated
+
+import strawberry
+from strawberry import UNSET, Parent, argument, field
+
+from piyaz_gql.api.common import After, DateTime, First, MaxBytes, Page, about, given, page
+from piyaz_gql.api.scope import Info, task_fields
+from piyaz_gql.api.values import Claim, Context, Criterion, Decision, Event, Link
+from piyaz_gql.model import records
+from piyaz_gql.model.enums import (
+    ContextDepth,
+    EdgeDirection,
+    EdgeType,
+    ErrorCode,
+    Priority,
+    TaskState,
+    TaskStatus,
+)
+from piyaz_gql.model.errors import refusal
+from piyaz_gql.model.limits import DEFAULT_BUDGET_BYTES, DEFAULT_PAGE
+from piyaz_gql.model.pages import Window
+from piyaz_gql.network import contexts, edges, history, projects, task_lists, walks
+from piyaz_gql.network.services import Call
+
+if TYPE_CHECKING:
+    from piyaz_gql.api.project import Project
+
+Row = Parent[records.Task]
+OfType = Annotated[EdgeType | None, argument(description="Only edges of this type.")]
+MaxHops = Annotated[int | None, argument(description="How far to go; by default, all the way.")]
+_LazyTask = Annotated["Task", strawberry.lazy(__name__)]
+
+
+async def still_there(loading: Awaitable[object]) -> object:
+    if (found := await loading) is None:
+        raise refusal(ErrorCode.NOT_FOUND, "It was deleted while this request ran.")
+    return found
+
+
+@strawberry.type(description="A typed link from one task to another, with the reason for it.")
+class Edge:
+    id: strawberry.ID = about("Its UUID.")
+    edge_type: EdgeType = about("Whether the source depends on the target or only relates to it.")
+    note: str = about("A brief to whoever starts the source: what does it get from the target?")
+    statement: str = about(
+        "The edge in words, so that a reversed one is noticed: API-2 depends on API-1."
+    )
+    created_at: DateTime = about("When it was created.")
+
+    @field(graphql_type=_LazyTask, description="Where it starts: for DEPENDS_ON, the dependent.")
+    @staticmethod
+    async def source_task(edge: Parent[records.Edge], info: Info) -> object:
+        return await still_there(load_task(info, edge.source_id))
+
+    @field(graphql_type=_LazyTask, description="Where it ends: for DEPENDS_ON, the prerequisite.")
+    @staticmethod
+    async def target_task(edge: Parent[records.Edge], info: Info) -> object:
+        return await still_there(load_task(info, edge.target_id))
+
+
+def load_task(info: Info, key: str) -> Awaitable[records.Task | None]:
+    return info.context.load(task_lists.find_tasks, key, task_fields(info))
+
+
+@strawberry.type(description="A task that can be reached from another, and how far away it is.")
+class Reach:
+    hops: int = about("The fewest steps to it. Cancelled tasks on the way do not count.")
+    task: _LazyTask = about("The task.")
+
+
+@strawberry.type(description="A piece of work, with all that has been said and built for it.")
+class Task:
+    id: strawberry.ID = about("Its UUID.")
+    ref: str = about("Its short name, such as API-12. A number is never given out twice.")
+    external_id: str | None = about("Its id in another system, unique in the project.")
+    title: str = about("What it is, in a line.")
+    description: str = about("What to build, and why.")
+    status: TaskStatus = about("What has been set on it.")
+    state: TaskState = about("Its status, with what its prerequisites make of it.")
+    priority: Priority = about("How soon it is handed out once it is ready.")
+    estimate: float | None = about("In hours.")
+    category: str | None = about("One of the project's categories.")
+    tags: list[str] = about("Free labels.")
+    files: list[str] = about("The files and folders that it touches. Claims keep these apart.")
+    assignees: list[str] = about("The workers that it is handed out to; anyone, if empty.")
+    decisions: list[Decision] = about("The choices made in it, oldest first.")
+    links: list[Link] = about("Its links, oldest first.")
+    pr_url: str | None = about("Its newest pull request link.")
+    implementation_plan: str | None = about("How it is to be built.")
+    execution_record: str | None = about("What was built, or why it was dropped. This propagates.")
+    handover_note: str | None = about("For whoever takes it next. DONE clears it.")
+    version: int = about("Rises when its own fields change, not its edges or state.")
+    created_at: DateTime = about("When it was created.")
+    updated_at: DateTime = about("When its own fields last changed.")
+    attempts: int = about("Its claims since its spec was last changed without a claim token.")
+    stale: bool = about("Whether what it builds on has changed since work on it began.")
+
+    @field(graphql_type=list[Criterion], description="What must be true for it to be done.")
+    @staticmethod
+    def acceptance_criteria(task: Row) -> object:
+        return task.criteria
+
+    @field(graphql_type=Claim | None, description="Its claim, live or expired.")
+    @staticmethod
+    def claim(task: Row, info: Info) -> object:
+        if task.claim_expires_at is None:
+            return None
+        expired = not task.has_live_claim(info.context.call.database.now())
+        return SimpleNamespace(
+            worker=task.claim_worker, expires_at=task.claim_expires_at, expired=expired
+        )
+
+    @field(
+        graphql_type=Annotated["Project", strawberry.lazy("piyaz_gql.api.project")],
+        description="The project that it is in.",
+    )
+    @staticmethod
+    async def project(task: Row, info: Info) -> object:
+        return await still_there(info.context.load(projects.find_projects, task.project_id))
+
+    @field(graphql_type=Context, description="The briefing on it, within a budget.")
+    @staticmethod
+    async def context(
+        task: Row,
+        info: Info,
+        depth: Annotated[
+            ContextDepth, argument(description="Whom to write it for.")
+        ] = ContextDepth.WORKING,
+        max_bytes: MaxBytes = DEFAULT_BUDGET_BYTES,
+    ) -> object:
+        if ahead := info.context.read_ahead.get((task.id, depth, max_bytes)):
+            return ahead
+        return await still_there(info.context.load(_documents, task.id, depth, max_bytes))
+
+    @field(graphql_type=Page[Edge], description="Its direct edges, oldest first.")
+    @staticmethod
+    async def edges(
+        task: Row,
+        info: Info,
+        edge_type: OfType = UNSET,
+        direction: Annotated[
+            EdgeDirection | None, argument(description="Only edges in this direction.")
+        ] = UNSET,
+        first: First = DEFAULT_PAGE,
+        after: After = UNSET,
+    ) -> object:
+        asked = (edge_type or None, direction or None, page(first, after))
+        return await info.context.load(_edges, task, *asked)
+
+    @field(
+        graphql_type=Page[_LazyTask],
+        description="Its effective prerequisites at hop 1 that are not DONE, by number.",
+    )
+    @staticmethod
+    async def blockers(
+        task: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
+    ) -> object:
+        fields = task_fields(info, "nodes")
+        return await info.context.load_for(walks.blockers, task, page(first, after), fields)
+
+    @field(graphql_type=Page[Reach], description="All that it depends on, nearest first.")
+    @staticmethod
+    async def upstream(
+        task: Row,
+        info: Info,
+        max_hops: MaxHops = UNSET,
+        first: First = DEFAULT_PAGE,
+        after: After = UNSET,
+    ) -> object:
+        return await _reach(task, info, "upstream", max_hops, page(first, after))
+
+    @field(graphql_type=Page[Reach], description="All that depends on it, nearest first.")
+    @staticmethod
+    async def downstream(
+        task: Row,
+        info: Info,
+        max_hops: MaxHops = UNSET,
+        first: First = DEFAULT_PAGE,
+        after: After = UNSET,
+    ) -> object:
+        return await _reach(task, info, "downstream", max_hops, page(first, after))
+
+    @field(graphql_type=Page[Event], description="The events of it and its edges, newest first.")
+    @staticmethod
+    async def history(
+        task: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
+    ) -> object:
+        return await info.context.load(history.of_tasks, task, page(first, after))
+
+    @field(
+        graphql_type=Page[Event],
+        description="The events that alter its AGENT document upstream or in its spec, "
+        "oldest first.",
+    )
+    @staticmethod
+    async def context_changes(
+        task: Row,
+        info: Info,
+        since_revision: Annotated[
+            int | None,
+            argument(description="By default, when work on it began or was last acknowledged."),
+        ] = UNSET,
+        first: First = DEFAULT_PAGE,
+        after: After = UNSET,
+    ) -> object:
+        asked = (given(since_revision), page(first, after))
+        return await info.context.load(history.context_changes, task, *asked)
+
+
+def _reach(
+    task: records.Task, info: Info, side: walks.Side, max_hops: int | None, asked: Window
+) -> Awaitable[object]:
+    fields = task_fields(info, "nodes", "task")
+    return info.context.load_for(walks.reach, task, side, given(max_hops), asked, fields)
+
+
+async def _documents(
+    call: Call, ids: Sequence[str], depth: ContextDepth, max_bytes: int
+) -> list[object]:
+    return [
+        found and found[1] for found in await contexts.read_contexts(call, ids, depth, max_bytes)
+    ]
+
+
+async def _edges(
+    call: Call,
+    tasks: Sequence[records.Task],
+    edge_type: EdgeType | None,
+    direction: EdgeDirection | None,
+    asked: Window,
+) -> Sequence[object]:
+    return await edges.edges_of_tasks(call.database, tasks, edge_type, direction, asked)

@@ -1,0 +1,1 @@
+"""From a task's neighbourhood to sections, through the budget, to Markdown. No I/O."""

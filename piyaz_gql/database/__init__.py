@@ -1,0 +1,1 @@
+"""The driver, the named statements, the one write transaction and the migrations."""

@@ -1,0 +1,1 @@
+"""The MCP tools: as thin over `network` as the resolvers are."""

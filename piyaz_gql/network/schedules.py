@@ -1,0 +1,65 @@
+"""Keeps the unfinished graph of recently analysed projects, and brings it up to date by events."""
+
+import asyncio
+from dataclasses import dataclass, field
+
+from piyaz_gql.database.connection import Database
+from piyaz_gql.database.writer import Writer
+from piyaz_gql.model.enums import TaskState
+from piyaz_gql.model.names import number_of
+from piyaz_gql.model.records import Project
+from piyaz_gql.model.schedule import OpenTask, Schedule
+
+_MOST_TASKS = 200_000
+_MOST_PROJECTS = 64
+_MOST_EVENTS_TO_REPLAY = 2_000
+_NOT_DONE = [state for state in TaskState if state != TaskState.DONE]
+
+
+@dataclass
+class _Entry:
+    revision: int = 0
+    schedule: Schedule = field(default_factory=lambda: Schedule({}))
+    updating: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Schedules:
+    def __init__(self, database: Database, writer: Writer) -> None:
+        self._database = database
+        self._writer = writer
+        self._entries: dict[int, _Entry] = {}  # by position, least recently used first
+
+    async def of(self, project: Project) -> Schedule:
+        """Never older than `project`, which the caller has just read."""
+        entry = self._entries.pop(project.position, None) or _Entry()
+        self._entries[project.position] = entry
+        async with entry.updating:
+            if entry.revision < project.revision:
+                await self._update(entry, await self._writer.settled(project))
+                self._evict()
+        return entry.schedule
+
+    async def _update(self, entry: _Entry, project: Project) -> None:
+        tasks: dict[int, OpenTask] = {}
+        states, refs = _NOT_DONE, []
+        if entry.revision and project.revision - entry.revision <= _MOST_EVENTS_TO_REPLAY:
+            (refs,) = await self._database.run(
+                "list_touched_refs",
+                project_id=project.id,
+                after=entry.revision,
+                until=project.revision,
+            )
+            states, tasks = [], dict(entry.schedule.tasks)
+            for ref in refs:
+                tasks.pop(number_of(ref), None)
+        (rows,) = await self._database.run(
+            "list_open_tasks", project_id=project.id, states=states, refs=refs
+        )
+        tasks.update((number, OpenTask(*rest)) for number, *rest in rows)
+        entry.revision, entry.schedule = project.revision, Schedule(tasks)
+
+    def _evict(self) -> None:
+        while len(self._entries) > _MOST_PROJECTS or (
+            sum(len(entry.schedule.tasks) for entry in self._entries.values()) > _MOST_TASKS
+        ):
+            del self._entries[next(iter(self._entries))]

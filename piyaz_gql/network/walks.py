@@ -1,0 +1,113 @@
+"""Effective prerequisites and dependents. Each function answers for many tasks of one project."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from piyaz_gql.database import deadline
+from piyaz_gql.database.connection import Runner
+from piyaz_gql.model import limits
+from piyaz_gql.model.checks import check_range
+from piyaz_gql.model.enums import FINISHED, TaskState, TaskStatus
+from piyaz_gql.model.graphs import effective_hops
+from piyaz_gql.model.names import ref_of
+from piyaz_gql.model.pages import Page, Window, major_of, sort_key
+from piyaz_gql.model.records import Project, Task
+from piyaz_gql.network.services import Call
+from piyaz_gql.network.task_lists import Fields, queue, tasks_behind
+
+Side = Literal["upstream", "downstream"]
+
+_STEPWISE_HOPS = 3  # up to here, a round trip for each hop beats fetching the whole closure
+
+
+class Reached(NamedTuple):
+    id: str
+    number: int
+    status: TaskStatus
+
+
+class Reach(NamedTuple):
+    hops: int
+    task: Task
+
+
+async def step(runner: Runner, side: Side, ids: Iterable[str]) -> dict[str, list[Reached]]:
+    """For each task, by number: what is one hop away, and the cancelled tasks on the way."""
+    found: dict[str, list[Reached]] = {task_id: [] for task_id in ids}
+    if found:
+        (rows,) = await runner.run(f"step_{side}", ids=list(found))
+        found |= {task_id: [Reached(*other) for other in others] for task_id, others in rows}
+    return found
+
+
+def unfinished(reached: Iterable[Reached]) -> list[int]:
+    return [other.number for other in reached if other.status not in FINISHED]
+
+
+def onward(reached: Iterable[Reached]) -> list[Reached]:
+    return [other for other in reached if other.status != TaskStatus.CANCELLED]
+
+
+async def blockers(
+    call: Call, tasks: Sequence[Task], window: Window, fields: Fields
+) -> list[Page[Task]]:
+    reached = await step(call.database, "upstream", (task.id for task in tasks))
+    keys = [window.page_of_keys("blockers", unfinished(reached[task.id])) for task in tasks]
+    pages = await tasks_behind(call, tasks[0].project_id, keys, fields)
+    return [page.holding([task for _, task in page.nodes]) for page in pages]
+
+
+async def blocked_with_blockers(
+    call: Call, project: Project, window: Window, fields: Fields
+) -> Page[tuple[Task, list[str]]]:
+    """The project's blocked tasks, each with the refs of its blockers."""
+    page = await queue(call, project, TaskState.BLOCKED, window, ("id", *fields))
+    reached = await step(call.database, "upstream", (task.id for task in page.nodes))
+    return page.holding(
+        [
+            (task, [ref_of(project.identifier, number) for number in unfinished(reached[task.id])])
+            for task in page.nodes
+        ]
+    )
+
+
+async def reach(
+    call: Call,
+    tasks: Sequence[Task],
+    side: Side,
+    max_hops: int | None,
+    window: Window,
+    fields: Fields,
+) -> list[Page[Reach]]:
+    max_hops = limits.PROJECT_TASKS if max_hops is None else max_hops
+    check_range("max_hops", max_hops, 1, 2**31 - 1)
+    if max_hops <= _STEPWISE_HOPS:
+        graph, cancelled = await _nearby(call.database, side, tasks, max_hops), set[int]()
+    else:
+        (rows,) = await call.database.run(f"walk_{side}", ids=[task.id for task in tasks])
+        graph = {number: others for number, _, others in rows}
+        cancelled = {number for number, is_cancelled, _ in rows if is_cancelled}
+    keys = []
+    for task in tasks:
+        hops = effective_hops(task.number, graph, cancelled)
+        ordered = sorted([sort_key(hop, number) for number, hop in hops.items() if hop <= max_hops])
+        keys.append(window.page_of_keys(side, ordered))
+        deadline.seconds_left()
+        await asyncio.sleep(0)  # a page of large closures must not hold up other requests
+    pages = await tasks_behind(call, tasks[0].project_id, keys, fields)
+    return [page.holding([Reach(major_of(key), t) for key, t in page.nodes]) for page in pages]
+
+
+async def _nearby(
+    runner: Runner, side: Side, tasks: Sequence[Task], hops: int
+) -> dict[int, list[int]]:
+    graph: dict[int, list[int]] = {}
+    frontier = {task.id: task.number for task in tasks}
+    for _ in range(hops):
+        found = {key: onward(some) for key, some in (await step(runner, side, frontier)).items()}
+        graph |= {frontier[key]: [other.number for other in some] for key, some in found.items()}
+        frontier = {
+            o.id: o.number for some in found.values() for o in some if o.number not in graph
+        }
+    return graph

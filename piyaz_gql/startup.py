@@ -1,0 +1,84 @@
+"""What is done to the database before the first request: migrating, checking and warming up."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
+
+from piyaz_gql.database.connection import Database
+from piyaz_gql.database.migrations import migrate, plan_ahead
+from piyaz_gql.database.statements import statement_names
+from piyaz_gql.model.access import ANYONE_LOCAL
+from piyaz_gql.model.errors import StartupError, Unavailable
+from piyaz_gql.network.example import load_example
+from piyaz_gql.network.keyring import Keyring
+from piyaz_gql.network.services import Call, Services
+from piyaz_gql.settings import Settings, variable_of
+
+_WAIT_FOR_DATABASE_SECONDS = 30
+_NEEDED_FIRST = ("read_neighbourhood",)
+_NEEDED_SOON = ("find_projects", "find_tasks", "list_queue", "lock_project", "refresh_states")
+
+
+def open_services(settings: Settings, may_be_open: bool) -> Services:
+    password = settings.neo4j_password.get_secret_value()
+    try:
+        database = Database(
+            settings.neo4j_uri or "", settings.neo4j_username, password, settings.neo4j_database
+        )
+    except (ConfigurationError, ValueError):
+        raise StartupError("NEO4J_URI must look like bolt://host:7687 or neo4j://host.") from None
+    admin_token = settings.admin_token and settings.admin_token.get_secret_value()
+    return Services(database, Keyring(database, admin_token or None, may_be_open))
+
+
+async def prepare(settings: Settings, may_be_open: bool, with_example: bool) -> None:
+    """Once for a server, however many workers it has."""
+    services = open_services(settings, may_be_open)
+    try:
+        await _migrate_when_reachable(services.database)
+        await services.keyring.refresh()
+        if not may_be_open and not services.keyring.has_tokens:
+            raise StartupError(
+                f"Serving on {settings.host} needs a token, or anyone could connect: create one "
+                f"on loopback first, or set {variable_of('admin_token')}."
+            )
+        if with_example:
+            await load_example(Call(services, ANYONE_LOCAL))
+        await plan_ahead(services.database, _NEEDED_FIRST)
+    except AuthError:
+        raise StartupError("Neo4j refused NEO4J_USERNAME and NEO4J_PASSWORD.") from None
+    except Neo4jError as error:
+        raise StartupError(f"Neo4j refused to be set up: {error.message}") from None
+    except (Unavailable, DriverError):
+        raise StartupError("Neo4j does not answer at NEO4J_URI; is it running there?") from None
+    finally:
+        await services.database.close()
+
+
+async def _migrate_when_reachable(database: Database) -> None:
+    """A database that is started beside us may be a little later than we are."""
+    for _ in range(_WAIT_FOR_DATABASE_SECONDS):
+        with suppress(Unavailable):
+            return await migrate(database)
+        await asyncio.sleep(1)
+    return await migrate(database)
+
+
+@asynccontextmanager
+async def warming_up(services: Services) -> AsyncIterator[None]:
+    """Plans the remaining statements in the background, so that readiness need not wait."""
+
+    async def plan_all() -> None:
+        with suppress(Neo4jError, DriverError, OSError):
+            await plan_ahead(services.database, dict.fromkeys([*_NEEDED_SOON, *statement_names()]))
+
+    with suppress(Unavailable):
+        await services.keyring.refresh()
+    planning = asyncio.create_task(plan_all())
+    try:
+        yield
+    finally:
+        planning.cancel()
+        await asyncio.gather(planning, return_exceptions=True)

@@ -1,0 +1,1 @@
+"""The graph page and GraphiQL."""
