@@ -1,0 +1,64 @@
+// Follows a project's events, and reconnects by itself.
+
+import { savedAuthorization, subscribe } from "./client.js";
+
+const EVENTS = "subscription Events($id: ID!, $after: Int) { events(projectId: $id, afterRevision: $after) { revision } }";
+const FIRST_RETRY_MS = 500;
+const LONGEST_RETRY_MS = 8000;
+const GATHER_MS = 150;
+const REST_MS = 1000;
+
+/** Calls `onChange` whenever the project may have changed. Returns a function that stops. */
+export function follow(project, { onChange, onConnection }) {
+  let seen = project.revision;
+  let retryMs = FIRST_RETRY_MS;
+  let stop;
+
+  function connect() {
+    const request = { query: EVENTS, variables: { id: project.id, after: seen } };
+    const started = Date.now();
+    stop = subscribe(request, savedAuthorization(), {
+      onOpen() {
+        onConnection(true);
+        if (retryMs > FIRST_RETRY_MS) onChange();
+      },
+      onResult({ data }) {
+        seen = data?.events.revision ?? seen;
+        onChange();
+      },
+      onEnd() {
+        onConnection(false);
+        onChange(); // a query will tell whether the token, the project or the server has gone
+        if (Date.now() - started > LONGEST_RETRY_MS) retryMs = FIRST_RETRY_MS;
+        const timer = setTimeout(connect, retryMs);
+        stop = () => clearTimeout(timer);
+        retryMs = Math.min(2 * retryMs, LONGEST_RETRY_MS);
+      },
+    });
+  }
+
+  connect();
+  return () => stop();
+}
+
+/** Turns any burst of calls into runs of `work` that never overlap and have a rest between them. */
+export function coalesced(work) {
+  const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+  let isWanted = false;
+  let isBusy = false;
+  return async () => {
+    isWanted = true;
+    if (isBusy) return;
+    isBusy = true;
+    try {
+      await sleep(GATHER_MS);
+      while (isWanted) {
+        isWanted = false;
+        await work();
+        await sleep(REST_MS);
+      }
+    } finally {
+      isBusy = false;
+    }
+  };
+}

@@ -1,0 +1,36 @@
+// Shows an edge's note, or a task's whole title, under the pointer.
+
+import { byId, element, fill } from "./dom.js";
+import { STATES, remarks } from "./words.js";
+
+const OFFSET = 14;
+
+export function startTooltip(cy) {
+  const tooltip = byId("tooltip");
+
+  function show({ target, renderedPosition: { x, y } }) {
+    hide();
+    const [heading, ...lines] = describe(target.data());
+    fill(tooltip, element("strong", {}, heading), lines.map((line) => element("p", {}, line)));
+    tooltip.hidden = false;
+    const within = (at, size, room) => Math.max(0, at + OFFSET + size < room ? at + OFFSET : at - OFFSET - size);
+    const left = within(x, tooltip.offsetWidth, cy.width());
+    tooltip.style.translate = `${left}px ${within(y, tooltip.offsetHeight, cy.height())}px`;
+    target.addClass("pointed");
+  }
+
+  function hide() {
+    tooltip.hidden = true;
+    cy.elements(".pointed").removeClass("pointed");
+  }
+
+  cy.on("mouseout viewport tapstart remove", () => tooltip.hidden || hide());
+  cy.on("mouseover", "node, edge", show);
+  cy.on("tap", "edge", show);
+  cy.container().addEventListener("mouseleave", hide);
+}
+
+function describe({ task, edge }) {
+  if (task) return [`${task.ref} · ${STATES[task.state].name}`, task.title, ...remarks(task)];
+  return [`${edge.to} ${edge.isDependency ? "depends on" : "relates to"} ${edge.from}`, edge.note];
+}
