@@ -2,7 +2,7 @@
 // sources can affect. Run before and after edges change, it tells which of them turned stale.
 UNWIND $args.source_ids AS id
 MATCH (source:Task {id: id})
-USING INDEX source:Task(id)
+USING INDEX SEEK source:Task(id)
 MATCH (source) ((:Cancelled)<-[:DEPENDS_ON]-())* (t)
 WITH DISTINCT t
 WHERE NOT t.status IN ['DRAFT', 'PLANNED']

@@ -1,6 +1,6 @@
 // A batch of idempotency keys that have had their time.
 MATCH (r:Receipt)
-USING INDEX r:Receipt(expires_at)
+USING INDEX SEEK r:Receipt(expires_at)
 WHERE r.expires_at < timestamp()
 WITH r LIMIT 1000
 DELETE r

@@ -1,4 +1,4 @@
 // Removes a hidden project once it is empty.
 MATCH (s:Space {id: $args.id})
-USING INDEX s:Space(id)
+USING INDEX SEEK s:Space(id)
 DELETE s

@@ -1,4 +1,4 @@
 // Deletes a task with its edges. Its events stay.
 MATCH (t:Task {id: $args.id})
-USING INDEX t:Task(id)
+USING INDEX SEEK t:Task(id)
 DETACH DELETE t

@@ -1,18 +1,18 @@
 // A batch of whole tasks with the edges that leave them: by number, and any named by ref.
 CALL () {
   MATCH (t:Task {project_id: $args.project_id})
-  USING INDEX t:Task(project_id, number)
+  USING INDEX SEEK t:Task(project_id, number)
   WHERE $args.after < t.number <= $args.until
   RETURN t
   UNION
   UNWIND $args.refs AS ref
-  MATCH (t:Task {ref: ref}) USING INDEX t:Task(ref)
+  MATCH (t:Task {ref: ref}) USING INDEX SEEK t:Task(ref)
   WHERE t.project_id = $args.project_id
   RETURN t
   UNION
   // Turning stale is the one change to a task that has no event of its own.
   MATCH (t:Task {project_id: $args.project_id})
-  USING INDEX t:Task(project_id, disturbed)
+  USING INDEX SEEK t:Task(project_id, disturbed)
   WHERE t.disturbed > $args.disturbed_after
   RETURN t
 }

@@ -1,10 +1,10 @@
 // An edge of a visible project, by id.
 CALL () {
-  MATCH ()-[e:DEPENDS_ON {id: $args.id}]->() USING INDEX e:DEPENDS_ON(id) RETURN e
+  MATCH ()-[e:DEPENDS_ON {id: $args.id}]->() USING INDEX SEEK e:DEPENDS_ON(id) RETURN e
   UNION ALL
-  MATCH ()-[e:RELATES_TO {id: $args.id}]->() USING INDEX e:RELATES_TO(id) RETURN e
+  MATCH ()-[e:RELATES_TO {id: $args.id}]->() USING INDEX SEEK e:RELATES_TO(id) RETURN e
 }
 MATCH (p:Project {id: e.project_id})
-USING INDEX p:Project(id)
+USING INDEX SEEK p:Project(id)
 RETURN  [e.id, e.project_id, e.number, type(e), e.note, e.created_at,
          startNode(e).id, endNode(e).id, startNode(e).ref, endNode(e).ref] AS edge

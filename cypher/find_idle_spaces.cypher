@@ -1,5 +1,5 @@
 // Hidden projects that nobody is working on: deleted ones, and imports that died.
 MATCH (s:Space)
-USING INDEX s:Space(hidden_at)
+USING INDEX SEEK s:Space(hidden_at)
 WHERE s.hidden_at <= $args.idle_since
 RETURN collect(s.id) AS ids

@@ -2,8 +2,8 @@
 // source, at any length and whatever the statuses. Runs before the write, under the project's
 // lock, and returns the shortest way back.
 MATCH (source:Task {id: $args.source_id})
-USING INDEX source:Task(id)
+USING INDEX SEEK source:Task(id)
 MATCH (target:Task {id: $args.target_id})
-USING INDEX target:Task(id)
+USING INDEX SEEK target:Task(id)
 MATCH path = shortestPath((target)-[:DEPENDS_ON*]->(source))
 RETURN [task IN nodes(path) | task.ref] AS refs

@@ -1,7 +1,7 @@
 // Opens each batch of an import or a purge: locks the hidden project, and shows that its owner
 // is alive. No row when another has taken it over.
 MATCH (s:Space {id: $args.id})
-USING INDEX s:Space(id)
+USING INDEX SEEK s:Space(id)
 SET s.lock = true
 WITH s
 REMOVE s.lock

@@ -3,7 +3,7 @@
 CALL () {
   UNWIND ['IN_PROGRESS', 'IN_REVIEW'] AS state
   MATCH (t:Task {project_id: $args.project_id, state: state})
-  USING INDEX t:Task(project_id, state, rank)
+  USING INDEX SEEK t:Task(project_id, state, rank)
   WHERE t.rank > 0
   WITH t, t.claim_expires_at AS expiry
   RETURN min(CASE WHEN expiry > $args.now THEN expiry END) AS next_expiry,
@@ -12,7 +12,7 @@ CALL () {
 }
 CALL () {
   MATCH (t:Task {project_id: $args.project_id, state: 'READY'})
-  USING INDEX t:Task(project_id, state, rank)
+  USING INDEX SEEK t:Task(project_id, state, rank)
   WHERE t.rank > $args.after AND t.attempts < $args.max_attempts
     // With OR, the planner would seek twice and lose the index's order.
     AND CASE WHEN t.assignees = [] THEN true ELSE $args.worker IN t.assignees END

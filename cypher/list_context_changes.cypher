@@ -4,7 +4,7 @@ UNWIND $args.tasks AS task
 CALL (task) {
   UNWIND [task.ref] + task.walk AS ref
   MATCH (e:Event {project_id: task.project_id, task_ref: ref})
-  USING INDEX e:Event(project_id, task_ref, revision)
+  USING INDEX SEEK e:Event(project_id, task_ref, revision)
   WHERE e.revision > task.since AND CASE
     WHEN e.field IN ['addLinks', 'removeLinks'] THEN
       ref <> task.ref AND coalesce(e.after, e.before) =~ $args.pull_request

@@ -2,7 +2,7 @@
 UNWIND ['IN_PROGRESS', 'IN_REVIEW', 'DRAFT', 'PLANNABLE', 'READY'] AS state
 CALL (state) {
   MATCH (t:Task {project_id: $args.project_id, state: state})
-  USING INDEX t:Task(project_id, state, rank)
+  USING INDEX SEEK t:Task(project_id, state, rank)
   WHERE t.rank > 0
   RETURN t ORDER BY t.project_id, t.state, t.rank LIMIT $args.limit
 }

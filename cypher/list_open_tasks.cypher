@@ -3,12 +3,12 @@
 CALL () {
   UNWIND $args.states AS state
   MATCH (t:Task {project_id: $args.project_id, state: state})
-  USING INDEX t:Task(project_id, state, rank)
+  USING INDEX SEEK t:Task(project_id, state, rank)
   WHERE t.rank > 0
   RETURN t
   UNION ALL
   UNWIND $args.refs AS ref
-  MATCH (t:Task {ref: ref}) USING INDEX t:Task(ref)
+  MATCH (t:Task {ref: ref}) USING INDEX SEEK t:Task(ref)
   WHERE t.project_id = $args.project_id AND t.status <> 'DONE'
   RETURN t
 }

@@ -3,12 +3,12 @@ UNWIND $args.tasks AS task
 CALL (task) {
   CALL (task) {
     MATCH (e:Event {project_id: task.project_id, task_ref: task.ref})
-    USING INDEX e:Event(project_id, task_ref, revision)
+    USING INDEX SEEK e:Event(project_id, task_ref, revision)
     WHERE e.revision > 0
     RETURN e, e.revision AS revision
     UNION ALL
     MATCH (e:Event {project_id: task.project_id, target_task_ref: task.ref})
-    USING INDEX e:Event(project_id, target_task_ref, revision)
+    USING INDEX SEEK e:Event(project_id, target_task_ref, revision)
     WHERE e.revision > 0
     RETURN e, e.revision AS revision
   }

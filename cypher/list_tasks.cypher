@@ -1,7 +1,7 @@
 // A page of the tasks that pass a filter, by number. It reads from `start` and stops after
 // `scan` matches, so only a caller who wants the total pays for the whole project.
 MATCH (t:Task {project_id: $args.project_id})
-USING INDEX t:Task(project_id, number)
+USING INDEX SEEK t:Task(project_id, number)
 WHERE t.number > $args.start
   AND ($args.status IS NULL OR t.status IN $args.status)
   AND ($args.state IS NULL OR t.state IN $args.state)

@@ -1,7 +1,7 @@
 // The first statement of every write. Neo4j is read-committed, so the project's lock is taken
 // before anything is read: the project, the clock, the tasks named and any earlier answer.
 MATCH (p:Project {identifier: $args.identifier})
-USING INDEX p:Project(identifier)
+USING INDEX SEEK p:Project(identifier)
 SET p.lock = true
 WITH p
 REMOVE p.lock
@@ -11,8 +11,8 @@ WHERE p.hidden_at IS NULL
 CALL (p) {
   UNWIND $args.task_keys AS key
   MATCH (t:Task)
-  USING INDEX t:Task(id)
-  USING INDEX t:Task(ref)
+  USING INDEX SEEK t:Task(id)
+  USING INDEX SEEK t:Task(ref)
   WHERE t.id = key OR t.ref = key
   WITH p, key, t
   WHERE t.project_id = p.id OR EXISTS { (:Project {id: t.project_id}) }
@@ -20,7 +20,7 @@ CALL (p) {
 }
 CALL (p) {
   MATCH (r:Receipt {key: $args.receipt_key})
-  USING INDEX r:Receipt(key)
+  USING INDEX SEEK r:Receipt(key)
   WHERE r.scope = p.id AND r.expires_at > timestamp()
   RETURN head(collect([r.fingerprint, r.answer])) AS receipt
 }

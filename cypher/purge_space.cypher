@@ -1,12 +1,12 @@
 // Deletes a batch of a hidden project's tasks and events.
 CALL () {
   MATCH (n:Task {project_id: $args.id})
-  USING INDEX n:Task(project_id, number)
+  USING INDEX SEEK n:Task(project_id, number)
   WHERE n.number > 0
   RETURN n LIMIT 500
   UNION ALL
   MATCH (n:Event {project_id: $args.id})
-  USING INDEX n:Event(project_id, revision)
+  USING INDEX SEEK n:Event(project_id, revision)
   WHERE n.revision > 0
   RETURN n LIMIT 2000
 }

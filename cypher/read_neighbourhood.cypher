@@ -2,11 +2,11 @@
 // lists, so a task with thousands of neighbours sends little more than any other.
 UNWIND $args.keys AS key
 MATCH (t:Task)
-USING INDEX t:Task(id)
-USING INDEX t:Task(ref)
+USING INDEX SEEK t:Task(id)
+USING INDEX SEEK t:Task(ref)
 WHERE t.id = key OR t.ref = key
 MATCH (p:Project {id: t.project_id})
-USING INDEX p:Project(id)
+USING INDEX SEEK p:Project(id)
 // The revision is read first, so that the document reflects at least that much.
 WITH key, t, p, p.revision AS revision, $args.max_bytes + 1 AS cap,
      t.status IN $args.upstream_statuses AS upstream

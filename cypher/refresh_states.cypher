@@ -3,11 +3,11 @@
 // With `disturbed`, it also marks those dependents that have started, so that they turn stale.
 CALL () {
   UNWIND $args.task_ids AS id
-  MATCH (t:Task {id: id}) USING INDEX t:Task(id)
+  MATCH (t:Task {id: id}) USING INDEX SEEK t:Task(id)
   RETURN t
   UNION
   UNWIND $args.prerequisite_ids AS id
-  MATCH (prerequisite:Task {id: id}) USING INDEX prerequisite:Task(id)
+  MATCH (prerequisite:Task {id: id}) USING INDEX SEEK prerequisite:Task(id)
   MATCH (prerequisite) (()<-[:DEPENDS_ON]-(:Cancelled))* (passed)
   WITH DISTINCT passed
   MATCH (passed)<-[:DEPENDS_ON]-(t)

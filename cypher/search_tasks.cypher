@@ -7,17 +7,17 @@ CALL () {
   CALL db.index.fulltext.queryNodes('task_terms', terms) YIELD node
   RETURN node AS t
   UNION
-  MATCH (t:Task {ref: $args.ref}) USING INDEX t:Task(ref)
+  MATCH (t:Task {ref: $args.ref}) USING INDEX SEEK t:Task(ref)
   WHERE t.project_id = $args.project_id
   RETURN t
   UNION
   MATCH (t:Task {project_id: $args.project_id, external_id: $args.by_external_id})
-  USING INDEX t:Task(project_id, external_id)
+  USING INDEX SEEK t:Task(project_id, external_id)
   RETURN t
   UNION
   UNWIND $args.by_states AS state
   MATCH (t:Task {project_id: $args.project_id, state: state})
-  USING INDEX t:Task(project_id, state, rank)
+  USING INDEX SEEK t:Task(project_id, state, rank)
   WHERE t.rank > 0
   RETURN t
 }

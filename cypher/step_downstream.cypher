@@ -2,7 +2,7 @@
 // first that is not. Also the cancelled tasks that were passed.
 UNWIND $args.ids AS id
 MATCH (start:Task {id: id})
-USING INDEX start:Task(id)
+USING INDEX SEEK start:Task(id)
 CALL (start) {
   MATCH (start) (()<-[:DEPENDS_ON]-(:Cancelled))* (passed)
   WITH DISTINCT passed

@@ -15,33 +15,39 @@ PREFIX = "PIYAZ_GQL_"
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
 
-    host: str = Field("127.0.0.1", description="The address to listen on.")
-    port: int = Field(8000, ge=1, le=65535, description="The port to listen on.")
-    workers: int = Field(1, ge=1, le=64, description="How many processes answer requests.")
+    host: str = Field(default="127.0.0.1", description="The address to listen on.")
+    port: int = Field(default=8000, ge=1, le=65535, description="The port to listen on.")
+    workers: int = Field(default=1, ge=1, le=64, description="How many processes answer requests.")
     admin_token: SecretStr | None = Field(
-        None, min_length=24, description="A bearer token that always has the admin role."
+        default=None, min_length=24, description="A bearer token that always has the admin role."
     )
-    max_import_bytes: int = Field(512 * 2**20, ge=1, description="The largest file to import.")
+    max_import_bytes: int = Field(
+        default=512 * 2**20, ge=1, description="The largest file to import."
+    )
     log_level: Literal["debug", "info", "warning", "error"] = Field(
-        "info", description="At info, there is one line for each request."
+        default="info", description="At info, there is one line for each request."
     )
     data_dir: Path = Field(
-        user_data_path("piyaz-gql"), description="Where the embedded Neo4j keeps its data."
+        default=user_data_path("piyaz-gql"), description="Where the embedded Neo4j keeps its data."
     )
     cache_dir: Path = Field(
-        user_cache_path("piyaz-gql"), description="Where downloaded libraries are kept."
+        default=user_cache_path("piyaz-gql"), description="Where downloaded libraries are kept."
     )
-    maven_mirror: str | None = Field(None, description="A Maven repository to download from.")
-    heap_mb: int = Field(1024, ge=256, description="The embedded Neo4j's Java heap.")
-    page_cache_mb: int = Field(512, ge=32, description="The embedded Neo4j's page cache.")
+    maven_mirror: str | None = Field(
+        default=None, description="A Maven repository to download from."
+    )
+    heap_mb: int = Field(default=1024, ge=256, description="The embedded Neo4j's Java heap.")
+    page_cache_mb: int = Field(default=512, ge=32, description="The embedded Neo4j's page cache.")
     neo4j_uri: str | None = Field(
-        None, alias="NEO4J_URI", description="A Neo4j to use instead of the embedded one."
+        default=None, alias="NEO4J_URI", description="A Neo4j to use instead of the embedded one."
     )
-    neo4j_username: str = Field("neo4j", alias="NEO4J_USERNAME", description="Its user.")
+    neo4j_username: str = Field(default="neo4j", alias="NEO4J_USERNAME", description="Its user.")
     neo4j_password: SecretStr = Field(
-        SecretStr(""), alias="NEO4J_PASSWORD", description="Its password."
+        default=SecretStr(""), alias="NEO4J_PASSWORD", description="Its password."
     )
-    neo4j_database: str = Field("neo4j", alias="NEO4J_DATABASE", description="Its database.")
+    neo4j_database: str = Field(
+        default="neo4j", alias="NEO4J_DATABASE", description="Its database."
+    )
 
 
 def variable_of(name: str) -> str:

@@ -1,7 +1,8 @@
 """What all the types share. They describe the schema: the objects served are the model's own."""
 
+from collections.abc import Callable
 from dataclasses import is_dataclass
-from typing import Annotated, Any, Generic, NewType, TypeVar
+from typing import Annotated, Any, Generic, NewType, TypeVar, cast
 
 import strawberry
 from strawberry import UNSET
@@ -12,6 +13,7 @@ from piyaz_gql.model.pages import Window, window
 from piyaz_gql.model.times import iso
 
 Node = TypeVar("Node")
+Resolver = TypeVar("Resolver")
 
 DateTime = NewType("DateTime", int)
 DATE_TIME = strawberry.scalar(
@@ -38,6 +40,12 @@ def about(description: str) -> Any:
     return strawberry.field(description=description)
 
 
+def resolves(graphql_type: object, description: str) -> Callable[[Resolver], Resolver]:
+    """A field with a resolver, which returns the model's object for the schema's type."""
+    field = strawberry.field(graphql_type=graphql_type, description=description)
+    return cast("Callable[[Resolver], Resolver]", field)
+
+
 def given(value: Any) -> Any:
     """An argument as `network` takes it: an input is a dict that lacks what was left out."""
     if isinstance(value, list):
@@ -62,6 +70,6 @@ class Page(Generic[Node]):
     nodes: list[Node] = about("The items of this page.")
     total_count: int = about("How many items the whole list has.")
 
-    @strawberry.field(graphql_type=PageInfo, description="How to get the next page.")
+    @resolves(PageInfo, "How to get the next page.")
     def page_info(self) -> object:
         return self

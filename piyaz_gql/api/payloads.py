@@ -1,9 +1,9 @@
 """What mutations return. Each is a view of `model.outcomes.Outcome`."""
 
 import strawberry
-from strawberry import Parent, field
+from strawberry import Parent
 
-from piyaz_gql.api.common import DateTime, about
+from piyaz_gql.api.common import DateTime, about, resolves
 from piyaz_gql.api.project import Project
 from piyaz_gql.api.scope import Info, task_fields
 from piyaz_gql.api.task import Edge, Task, load_task
@@ -25,9 +25,9 @@ class _Hinting:
 
 @strawberry.type
 class _Unblocking:
-    @field(
-        graphql_type=list[Task],
-        description="The other tasks that this write made READY, by priority, at most 250.",
+    @resolves(
+        list[Task],
+        "The other tasks that this write made READY, by priority, at most 250.",
     )
     @staticmethod
     async def now_ready(outcome: Parent[Outcome], info: Info) -> object:
@@ -54,12 +54,12 @@ class EdgePayload(_Payload, _Unblocking):
 
 @strawberry.type(description="A task that a plan created.")
 class CreatedTask:
-    @field(description="Its key in the plan.")
+    @resolves(str, "Its key in the plan.")
     @staticmethod
     def key(created: Parent[tuple[str, str | None]]) -> str:
         return created[0]
 
-    @field(graphql_type=Task | None, description="The task; null in a preview.")
+    @resolves(Task | None, "The task; null in a preview.")
     @staticmethod
     async def task(created: Parent[tuple[str, str | None]], info: Info) -> object:
         return await load_task(info, created[1]) if created[1] else None

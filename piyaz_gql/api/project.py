@@ -3,9 +3,19 @@
 from typing import Annotated, NamedTuple
 
 import strawberry
-from strawberry import UNSET, Parent, argument, field
+from strawberry import UNSET, Parent, argument
 
-from piyaz_gql.api.common import After, DateTime, First, MaxBytes, Page, about, given, page
+from piyaz_gql.api.common import (
+    After,
+    DateTime,
+    First,
+    MaxBytes,
+    Page,
+    about,
+    given,
+    page,
+    resolves,
+)
 from piyaz_gql.api.inputs import TaskFilter
 from piyaz_gql.api.scope import Info, selected, task_fields
 from piyaz_gql.api.task import Edge, OfType, Task
@@ -28,7 +38,7 @@ class _Path(NamedTuple):
 class CriticalPath:
     length: float = about("The sum of its tasks' weights.")
 
-    @field(graphql_type=Page[Task], description="Its tasks, prerequisite first.")
+    @resolves(Page[Task], "Its tasks, prerequisite first.")
     @staticmethod
     async def tasks(
         found: Parent[_Path], info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
@@ -55,14 +65,14 @@ class Project:
     created_at: DateTime = about("When it was created.")
     updated_at: DateTime = about("When its latest event happened.")
 
-    @field(graphql_type=Progress, description="How far along it is.")
+    @resolves(Progress, "How far along it is.")
     @staticmethod
     def progress(project: Row) -> object:
         return project
 
-    @field(
-        graphql_type=Page[Task],
-        description="Its tasks by number; with `text`, a ref first and then title matches.",
+    @resolves(
+        Page[Task],
+        "Its tasks by number; with `text`, a ref first and then title matches.",
     )
     @staticmethod
     async def tasks(
@@ -73,10 +83,10 @@ class Project:
         after: After = UNSET,
     ) -> object:
         counted = any(node.name.value == "totalCount" for node in selected(info))
-        asked = (given(filter) or {}, page(first, after), task_fields(info, "nodes"), counted)
-        return await task_lists.list_tasks(info.context.call, project, *asked)
+        asked = (page(first, after), task_fields(info, "nodes"), counted)
+        return await task_lists.list_tasks(info.context.call, project, given(filter or {}), *asked)
 
-    @field(graphql_type=Page[Edge], description="Its edges, oldest first.")
+    @resolves(Page[Edge], "Its edges, oldest first.")
     @staticmethod
     async def edges(
         project: Row,
@@ -88,7 +98,7 @@ class Project:
         asked = (given(edge_type), page(first, after))
         return await edges.edges_of_project(info.context.call, project, *asked)
 
-    @field(graphql_type=Page[Task], description="Its READY tasks, by priority and then number.")
+    @resolves(Page[Task], "Its READY tasks, by priority and then number.")
     @staticmethod
     async def ready(
         project: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
@@ -96,7 +106,7 @@ class Project:
         asked = (page(first, after), task_fields(info, "nodes"))
         return await task_lists.queue(info.context.call, project, TaskState.READY, *asked)
 
-    @field(graphql_type=Page[Task], description="Its BLOCKED tasks, by priority and then number.")
+    @resolves(Page[Task], "Its BLOCKED tasks, by priority and then number.")
     @staticmethod
     async def blocked(
         project: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
@@ -104,7 +114,7 @@ class Project:
         asked = (page(first, after), task_fields(info, "nodes"))
         return await task_lists.queue(info.context.call, project, TaskState.BLOCKED, *asked)
 
-    @field(graphql_type=CriticalPath, description="The heaviest chain of its unfinished tasks.")
+    @resolves(CriticalPath, "The heaviest chain of its unfinished tasks.")
     @staticmethod
     async def critical_path(
         project: Row,
@@ -114,9 +124,9 @@ class Project:
         path = await analysis.critical_path(info.context.call, project, by)
         return _Path(project, path, path.length)
 
-    @field(
-        graphql_type=Page[Step],
-        description="Its unfinished tasks in an order that works: by wave, priority and number.",
+    @resolves(
+        Page[Step],
+        "Its unfinished tasks in an order that works: by wave, priority and number.",
     )
     @staticmethod
     async def execution_order(
@@ -125,12 +135,12 @@ class Project:
         asked = (page(first, after), task_fields(info, "nodes", "task"))
         return await analysis.execution_order(info.context.call, project, *asked)
 
-    @field(description="A briefing on the whole project, in Markdown, within a budget.")
+    @resolves(str, "A briefing on the whole project, in Markdown, within a budget.")
     @staticmethod
     async def overview(project: Row, info: Info, max_bytes: MaxBytes = DEFAULT_BUDGET_BYTES) -> str:
         return await contexts.overview(info.context.call, project, max_bytes)
 
-    @field(graphql_type=Page[Event], description="Its events, newest first.")
+    @resolves(Page[Event], "Its events, newest first.")
     @staticmethod
     async def history(
         project: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import strawberry
 from graphql import GraphQLObjectType, get_argument_values, get_named_type
-from strawberry import ID, UNSET, argument, field
+from strawberry import ID, UNSET, argument
 
-from piyaz_gql.api.common import PROJECT_ID, TASK_ID, After, First, Page, given, page
+from piyaz_gql.api.common import PROJECT_ID, TASK_ID, After, First, Page, given, page, resolves
 from piyaz_gql.api.payloads import Token
 from piyaz_gql.api.project import Project
 from piyaz_gql.api.scope import Info, selected, task_fields
@@ -25,30 +25,30 @@ _WITH_CONTEXT = frozenset(contexts.WITH_CONTEXT)
 
 @strawberry.type(description="An id that names nothing gives null.")
 class Query:
-    @field(graphql_type=Project | None, description="One project.")
+    @resolves(Project | None, "One project.")
     async def project(self, info: Info, id: ProjectId) -> object:
         return (await projects.find_projects(info.context.call, [id]))[0]
 
-    @field(graphql_type=Page[Project], description="The projects, oldest first.")
+    @resolves(Page[Project], "The projects, oldest first.")
     async def projects(
         self, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
         return await projects.list_projects(info.context.call, page(first, after))
 
-    @field(graphql_type=Task | None, description="One task.")
+    @resolves(Task | None, "One task.")
     async def task(self, info: Info, id: Annotated[ID, argument(description=TASK_ID)]) -> object:
         fields = task_fields(info)
         if _WITH_CONTEXT.issuperset(fields) and (asked := _context_asked_for(info)):
             return await _task_with_context(info, id, *asked)
         return (await task_lists.find_tasks(info.context.call, [id], fields))[0]
 
-    @field(graphql_type=Edge | None, description="One edge.")
+    @resolves(Edge | None, "One edge.")
     async def edge(
         self, info: Info, id: Annotated[ID, argument(description="The edge's UUID.")]
     ) -> object:
         return await edges.find_edge(info.context.call, id)
 
-    @field(graphql_type=list[Token], description="The access tokens in force. For admins.")
+    @resolves(list[Token], "The access tokens in force. For admins.")
     async def tokens(self, info: Info) -> object:
         return await tokens.list_tokens(info.context.call)
 
@@ -77,7 +77,7 @@ async def _task_with_context(
 
 @strawberry.type(description="Over WebSocket, with the graphql-transport-ws protocol.")
 class Subscription:
-    @strawberry.subscription(
+    @strawberry.subscription(  # type: ignore[untyped-decorator]
         description="A project's events in order, without gaps or repeats, from any process."
     )
     async def events(

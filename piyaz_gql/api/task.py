@@ -5,9 +5,19 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Annotated
 
 import strawberry
-from strawberry import UNSET, Parent, argument, field
+from strawberry import UNSET, Parent, argument
 
-from piyaz_gql.api.common import After, DateTime, First, MaxBytes, Page, about, given, page
+from piyaz_gql.api.common import (
+    After,
+    DateTime,
+    First,
+    MaxBytes,
+    Page,
+    about,
+    given,
+    page,
+    resolves,
+)
 from piyaz_gql.api.scope import Info, task_fields
 from piyaz_gql.api.values import Claim, Context, Criterion, Decision, Event, Link
 from piyaz_gql.model import records
@@ -51,12 +61,12 @@ class Edge:
     )
     created_at: DateTime = about("When it was created.")
 
-    @field(graphql_type=_LazyTask, description="Where it starts: for DEPENDS_ON, the dependent.")
+    @resolves(_LazyTask, "Where it starts: for DEPENDS_ON, the dependent.")
     @staticmethod
     async def source_task(edge: Parent[records.Edge], info: Info) -> object:
         return await still_there(load_task(info, edge.source_id))
 
-    @field(graphql_type=_LazyTask, description="Where it ends: for DEPENDS_ON, the prerequisite.")
+    @resolves(_LazyTask, "Where it ends: for DEPENDS_ON, the prerequisite.")
     @staticmethod
     async def target_task(edge: Parent[records.Edge], info: Info) -> object:
         return await still_there(load_task(info, edge.target_id))
@@ -99,12 +109,12 @@ class Task:
     attempts: int = about("Its claims since its spec was last changed without a claim token.")
     stale: bool = about("Whether what it builds on has changed since work on it began.")
 
-    @field(graphql_type=list[Criterion], description="What must be true for it to be done.")
+    @resolves(list[Criterion], "What must be true for it to be done.")
     @staticmethod
     def acceptance_criteria(task: Row) -> object:
         return task.criteria
 
-    @field(graphql_type=Claim | None, description="Its claim, live or expired.")
+    @resolves(Claim | None, "Its claim, live or expired.")
     @staticmethod
     def claim(task: Row, info: Info) -> object:
         if task.claim_expires_at is None:
@@ -114,15 +124,15 @@ class Task:
             worker=task.claim_worker, expires_at=task.claim_expires_at, expired=expired
         )
 
-    @field(
-        graphql_type=Annotated["Project", strawberry.lazy("piyaz_gql.api.project")],
-        description="The project that it is in.",
+    @resolves(
+        Annotated["Project", strawberry.lazy("piyaz_gql.api.project")],
+        "The project that it is in.",
     )
     @staticmethod
     async def project(task: Row, info: Info) -> object:
         return await still_there(info.context.load(projects.find_projects, task.project_id))
 
-    @field(graphql_type=Context, description="The briefing on it, within a budget.")
+    @resolves(Context, "The briefing on it, within a budget.")
     @staticmethod
     async def context(
         task: Row,
@@ -136,7 +146,7 @@ class Task:
             return ahead
         return await still_there(info.context.load(_documents, task.id, depth, max_bytes))
 
-    @field(graphql_type=Page[Edge], description="Its direct edges, oldest first.")
+    @resolves(Page[Edge], "Its direct edges, oldest first.")
     @staticmethod
     async def edges(
         task: Row,
@@ -151,9 +161,9 @@ class Task:
         asked = (edge_type or None, direction or None, page(first, after))
         return await info.context.load(_edges, task, *asked)
 
-    @field(
-        graphql_type=Page[_LazyTask],
-        description="Its effective prerequisites at hop 1 that are not DONE, by number.",
+    @resolves(
+        Page[_LazyTask],
+        "Its effective prerequisites at hop 1 that are not DONE, by number.",
     )
     @staticmethod
     async def blockers(
@@ -162,7 +172,7 @@ class Task:
         fields = task_fields(info, "nodes")
         return await info.context.load_for(walks.blockers, task, page(first, after), fields)
 
-    @field(graphql_type=Page[Reach], description="All that it depends on, nearest first.")
+    @resolves(Page[Reach], "All that it depends on, nearest first.")
     @staticmethod
     async def upstream(
         task: Row,
@@ -173,7 +183,7 @@ class Task:
     ) -> object:
         return await _reach(task, info, "upstream", max_hops, page(first, after))
 
-    @field(graphql_type=Page[Reach], description="All that depends on it, nearest first.")
+    @resolves(Page[Reach], "All that depends on it, nearest first.")
     @staticmethod
     async def downstream(
         task: Row,
@@ -184,17 +194,16 @@ class Task:
     ) -> object:
         return await _reach(task, info, "downstream", max_hops, page(first, after))
 
-    @field(graphql_type=Page[Event], description="The events of it and its edges, newest first.")
+    @resolves(Page[Event], "The events of it and its edges, newest first.")
     @staticmethod
     async def history(
         task: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
         return await info.context.load(history.of_tasks, task, page(first, after))
 
-    @field(
-        graphql_type=Page[Event],
-        description="The events that alter its AGENT document upstream or in its spec, "
-        "oldest first.",
+    @resolves(
+        Page[Event],
+        "The events that alter its AGENT document upstream or in its spec, oldest first.",
     )
     @staticmethod
     async def context_changes(

@@ -56,7 +56,7 @@ WHOLE_TASK = columns(*TASK_FIELDS)
 
 def task_properties(task: Task, changed: Collection[str] = TASK_FIELDS) -> dict[str, Any]:
     """The changed fields, and what is stored beside them for indexes and neighbours."""
-    stored = {}
+    stored: dict[str, Any] = {}
     for name in changed:
         value = getattr(task, name)
         if name in _SPLIT:

@@ -66,7 +66,8 @@ def event_line(event: Event) -> str:
 
 
 def within_budget(lines: Iterable[str], how_to_get_more: str) -> str:
-    kept, room = [], limits.DEFAULT_BUDGET_BYTES - _ROOM_FOR_A_LAST_LINE
+    kept: list[str] = []
+    room = limits.DEFAULT_BUDGET_BYTES - _ROOM_FOR_A_LAST_LINE
     remaining = list(lines)
     for line in remaining:
         room -= len(line.encode()) + 1

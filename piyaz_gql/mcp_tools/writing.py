@@ -71,7 +71,8 @@ async def _task(call: Call, given: _Task) -> str:
     if given["action"] == "create":
         task: Any = only(given, _NewTaskIn)
         request: Any = {name: task.pop(name, None) for name in ("project_id", "idempotency_key")}
-        verb, outcome = "Created", await plans.create_task(call, {**request, "task": task})
+        request["task"] = task
+        verb, outcome = "Created", await plans.create_task(call, request)
     else:
         update: dict[str, Any] = dict(given)
         for whole, addition in _ADDED_ON_UPDATE.items():

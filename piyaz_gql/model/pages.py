@@ -26,7 +26,7 @@ def major_of(key: int) -> int:
 
 
 def minor_of(key: int) -> int:
-    return key & (2**_NUMBER_BITS - 1)
+    return key & ((1 << _NUMBER_BITS) - 1)
 
 
 @dataclass(slots=True)

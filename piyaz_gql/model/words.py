@@ -15,11 +15,13 @@ _REF = regex.compile(r"\b[a-z][a-z0-9]{1,11}-[0-9]+\b", regex.IGNORECASE)
 _LONGEST_TERM = 100  # the index's tokenizer would split a much longer one
 
 _FILLER = frozenset(
-    "a an and are as at be because before block blocked blocker blockers blocking blocks by "
-    "dep depend depended dependencies dependency dependent depending depends deps done first "
-    "fixme for from here in is it its link linked na need needed needing needs none note of on "
-    "one placeholder prereq prerequisite ref relate related relates relation require required "
-    "requirement requires so task tasks tba tbd that the this to todo upon was with".split()
+    """
+    a an and are as at be because before block blocked blocker blockers blocking blocks by dep
+    depend depended dependencies dependency dependent depending depends deps done first fixme
+    for from here in is it its linked must na need needed needing needs none of on placeholder
+    prereq prerequisite relate related relates relation require required requires so task
+    tasks tba tbd that the this to todo upon was with
+    """.split()
 )
 
 GOOD_NOTE = (

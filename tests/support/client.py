@@ -1,5 +1,6 @@
 """A client of the public API, with shorthand for what most tests need."""
 
+import json
 import re
 from itertools import count, pairwise
 from uuid import uuid4
@@ -88,7 +89,7 @@ class Api:
 
     def do(self, mutation, select=None, /, **given):
         payload = self.attempt(mutation, select, **given)
-        assert payload["userErrors"] == []
+        assert payload["userErrors"] == [], payload["userErrors"]
         return payload
 
     def refused(self, mutation, /, **given):
@@ -166,6 +167,22 @@ class Api:
         return self.task(ref, f"context(depth: {depth}, maxBytes: {max_bytes}) {{ {parts} }}")[
             "context"
         ]
+
+    def post_tool(self, name, /, **arguments):
+        parameters = {"name": f"piyaz_{name}", "arguments": arguments}
+        body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": parameters}
+        headers = {"Accept": "application/json", "Content-Type": "application/json"}
+        return self.http.post("/mcp", content=json.dumps(body), headers=headers)
+
+    def tool(self, name, /, **arguments):
+        result = self.post_tool(name, **arguments).json()["result"]
+        assert not result["isError"], result
+        return result["content"][0]["text"]
+
+    def tool_error(self, name, /, **arguments):
+        result = self.post_tool(name, **arguments).json()["result"]
+        assert result["isError"], result
+        return result["content"][0]["text"]
 
     def import_file(self, content, **parameters):
         return self.http.post("/import", content=content, params=parameters)
