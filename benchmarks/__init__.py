@@ -1,0 +1,1 @@
+"""The benchmark and the soak test. `scripts/bench` and `scripts/soak` run them."""

@@ -1,0 +1,87 @@
+"""Measures a server of its own over HTTP. A missed target is reported; a wrong answer stops it."""
+
+import argparse
+import os
+import secrets
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import uvloop
+
+from benchmarks import latency, report
+from benchmarks.rows import Phase, Row, all_rows
+from benchmarks.scales import FULL, TINY, Scale
+from benchmarks.stage import Stage, say
+from tests.support.servers import Server
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    add = parser.add_argument
+    add("--only", action="append", metavar="TEXT", help="the rows whose names contain it; repeats")
+    add("--data-dir", type=Path, help="keep the loaded database here, and use it again")
+    add("--tiny", action="store_true", help="only prove that it runs; uses NEO4J_URI if it is set")
+    add("--json", type=Path, metavar="FILE", help="write the results as JSON too")
+    add("--plot", type=Path, metavar="FILE", help="plot latency against project size")
+    options = parser.parse_args()
+
+    scale = TINY if options.tiny else FULL
+    login = {}
+    if options.tiny and os.getenv("NEO4J_URI"):
+        login = {name: value for name, value in os.environ.items() if name.startswith("NEO4J_")}
+    rows = [
+        row
+        for row in all_rows(scale)
+        if any(text.lower() in row.name.lower() for text in options.only or [""])
+        and not (login and row.needs_embedded)
+    ]
+    if not rows:
+        parser.error("no row that can run here has such a name")
+
+    with TemporaryDirectory(prefix="piyaz-gql-bench-") as temporary:
+        folder = (options.data_dir or Path(temporary)).resolve()
+        folder.mkdir(parents=True, exist_ok=True)
+        server = Server(folder, PIYAZ_GQL_ADMIN_TOKEN=secrets.token_urlsafe(24), **login)
+        records = uvloop.run(_run(server, scale, rows))
+
+    print(f"Measured on {report.machine()}.", end=" ")
+    print(f"A row that names no size or shape is on {scale.medium:,} tasks.\n")
+    print(report.table(records))
+    if options.json:
+        report.write_json(records, options.json)
+    if options.plot:
+        report.write_plot(records, options.plot)
+
+
+async def _run(server: Server, scale: Scale, rows: list[Row]) -> list[report.Record]:
+    stage = Stage(server, scale)
+    records = {}
+
+    async def measure(phase: Phase) -> None:
+        for row in rows:
+            if row.phase == phase:
+                records[row] = report.record_of(row, await row.measure(stage))
+                say(report.line_of(records[row]))
+
+    launched_at = time.time()
+    with server:
+        try:
+            if stage.is_embedded:
+                await stage.await_class_archive(launched_at)
+            await measure(Phase.TRANSFERS)
+            if any(row.phase != Phase.TRANSFERS for row in rows):
+                with stage.running_floor():
+                    say("warming up")
+                    await latency.warm_up(stage)
+                    await measure(Phase.CALLS)
+            await measure(Phase.RESTARTS)
+        finally:
+            if not stage.is_embedded:
+                await stage.delete_projects()
+            stage.close_clients()
+    return [records[row] for row in rows]
+
+
+if __name__ == "__main__":
+    main()

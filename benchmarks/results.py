@@ -1,0 +1,48 @@
+"""What a row found, and the bound that it is held to."""
+
+import math
+import operator
+import statistics
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+_COMPARISONS = {"at most": operator.le, "at least": operator.ge, "under": operator.lt}
+
+
+def percentile(values: Sequence[float], share: float) -> float:
+    return sorted(values)[math.ceil(len(values) * share) - 1]
+
+
+@dataclass
+class Result:
+    samples: list[float]
+    unit: str = "ms"
+    base: float | None = None  # the median of the floor, or of whatever else the row compares with
+    judged_percentile: float | None = None  # else the median is judged
+    failed_calls: int = 0
+    note: str = ""
+    by_size: dict[int, float] = field(default_factory=dict)
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.samples)
+
+    @property
+    def figure(self) -> float:
+        """What the target bounds: a ratio if there is a base."""
+        share = self.judged_percentile
+        value = percentile(self.samples, share) if share else self.median
+        return value / self.base if self.base else value
+
+
+@dataclass(frozen=True)
+class Target:
+    comparison: str
+    bound: float
+    unit: str
+
+    def __str__(self) -> str:
+        return f"{self.comparison} {round(self.bound, 2):,g} {self.unit}"
+
+    def is_met(self, result: Result) -> bool:
+        return not result.failed_calls and _COMPARISONS[self.comparison](result.figure, self.bound)

@@ -1,0 +1,140 @@
+"""Every row of the benchmark, with its target."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from enum import Enum
+from functools import partial
+
+from benchmarks import crowds, latency, reads, writes
+from benchmarks.latency import Call
+from benchmarks.results import Result, Target
+from benchmarks.scales import Scale
+from benchmarks.stage import HUBS, Stage
+from benchmarks.starts import Starts
+from benchmarks.transfers import Transfers
+
+
+class Phase(Enum):
+    """Imports leave the projects that calls need, and a restart throws the warm-up away."""
+
+    TRANSFERS = 1
+    CALLS = 2
+    RESTARTS = 3
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    target: Target
+    measure: Callable[[Stage], Awaitable[Result]]
+    phase: Phase = Phase.CALLS
+    needs_embedded: bool = False
+
+
+def all_rows(scale: Scale) -> list[Row]:
+    return [*_everyday(), *_growth(scale), *_shapes(scale), *_transfers(scale), *_starts()]
+
+
+def _near_floor(name: str, call: Call, times: int, graph: str = "medium") -> Row:
+    target = Target("at most", times, "× floor")
+    return Row(name, target, partial(latency.against_floor, call, graph))
+
+
+def _everyday() -> list[Row]:
+    path_after_write = partial(writes.after_a_write, reads.critical_path)
+    order_after_write = partial(writes.after_a_write, reads.execution_order)
+    return [
+        _near_floor("AGENT context", reads.context, 3),
+        _near_floor("first page of ready", reads.ready, 3),
+        _near_floor("one task by ref", reads.one_task, 3),
+        _near_floor("context through MCP", reads.context_through_mcp, 5),
+        _near_floor("progress", reads.progress, 5),
+        _near_floor("search for a word in 20 tasks", reads.search_rare, 5),
+        _near_floor("search for a word in every task", reads.search_common, 100),
+        _near_floor("create a task", writes.create_task, 8),
+        _near_floor("create an edge", writes.create_edge, 8),
+        _near_floor("refuse a ring", writes.refuse_ring, 8),
+        _near_floor("mark done", writes.mark_done, 8),
+        _near_floor("claim the next task with its context", writes.claim, 8),
+        _near_floor("critical path after a write", path_after_write, 50),
+        _near_floor("execution order after a write", order_after_write, 50),
+        _near_floor("critical path, nothing changed", reads.critical_path, 3),
+        _near_floor("execution order, nothing changed", reads.execution_order, 3),
+        _near_floor("downstream of the first task, with its count", reads.downstream, 30),
+        Row(
+            f"contexts a second, {crowds.CALLERS} clients",
+            Target("at least", 1 / 3, "× floor"),
+            crowds.context_rate,
+        ),
+        Row(
+            f"{crowds.CALLERS} workers claiming and finishing",
+            Target("at most", 10, "× median at p99, none failed"),
+            crowds.workers,
+        ),
+    ]
+
+
+def _growth(scale: Scale) -> list[Row]:
+    def row(name: str, call: Call, times: float = 1.3, base: str = "small") -> Row:
+        target = Target("at most", times, f"× at {getattr(scale, base):,}")
+        measure = partial(latency.against_size, call, base)
+        return Row(f"growth to {scale.large:,}: {name}", target, measure)
+
+    return [
+        row("context", reads.context),
+        row("ready", reads.ready),
+        row("create a task", writes.create_task),
+        row("mark done", writes.mark_done),
+        row("claim", writes.claim),
+        row(
+            "critical path after a write",
+            partial(writes.after_a_write, reads.critical_path),
+            times=12,
+            base="medium",
+        ),
+    ]
+
+
+def _shapes(scale: Scale) -> list[Row]:
+    many, target = f"{scale.neighbours:,}", Target("at most", 10, "× an ordinary one")
+    return [
+        Row(
+            f"context of a task with {many} prerequisites",
+            target,
+            partial(latency.against_ordinary_context, "prerequisites", HUBS),
+        ),
+        Row(
+            "context behind cancelled-5x12",
+            target,
+            partial(latency.against_ordinary_context, "cancelled-5x12", 5),
+        ),
+        _near_floor(
+            f"finish a task with {many} dependents", writes.finish_first_task, 500, "dependents"
+        ),
+    ]
+
+
+def _transfers(scale: Scale) -> list[Row]:
+    runs, row = Transfers(), partial(Row, phase=Phase.TRANSFERS)
+    medium, large = f"{scale.medium:,}", f"{scale.large:,}"
+    linear = Target("at most", 12, f"× at {medium}")
+    return [
+        row(f"growth to {large}: import", linear, runs.import_growth),
+        row(f"growth to {large}: export", linear, runs.export_growth),
+        row(f"import {medium} tasks", Target("at least", 2_000, "a second"), runs.import_rate),
+        row(f"peak memory at {large}: API", Target("under", 500, "MB"), runs.api_memory),
+        row(
+            f"peak memory at {large}: Neo4j",
+            Target("under", 2_000, "MB"),
+            runs.neo4j_memory,
+            needs_embedded=True,
+        ),
+    ]
+
+
+def _starts() -> list[Row]:
+    runs, row = Starts(), partial(Row, phase=Phase.RESTARTS, needs_embedded=True)
+    return [
+        row("restart: to /readyz", Target("at most", 1.2, "× a bare Neo4j"), runs.time_to_ready),
+        row("restart: first context", Target("at most", 20, "× a warm one"), runs.first_context),
+    ]
