@@ -1,0 +1,90 @@
+"""`piyaz-gql import`."""
+
+import os
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, BinaryIO
+from urllib.parse import urlencode
+
+from typer import Argument, Option, Typer
+
+from piyaz_gql.cli.client import Client, Json
+from piyaz_gql.cli.files import reading
+from piyaz_gql.cli.harmless import harmless_line
+from piyaz_gql.cli.options import DEFAULT_URL, AsJson, Token, Url
+from piyaz_gql.cli.output import show_json, show_text
+from piyaz_gql.cli.progress import progress
+
+commands = Typer()
+
+_CHUNK_BYTES = 2**18
+_EXAMPLES_SHOWN = 5
+_SOURCES = {"beads": "a Beads file", "taskmaster": "a Task Master file", "archive": "an export"}
+
+
+@commands.command("import", epilog="Example: piyaz-gql import .beads/issues.jsonl --dry-run")
+def import_file(
+    file: Annotated[Path, Argument(metavar="FILE", help="The file, or - for standard input.")],
+    identifier: Annotated[
+        str | None, Option(metavar="ID", help="What refs start with; by default, from the title.")
+    ] = None,
+    title: Annotated[
+        str | None, Option(metavar="TEXT", help="The project's title; by default, from the file.")
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Only check and report.")] = False,
+    as_json: AsJson = False,
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+) -> None:
+    """Import a Beads file, a Task Master file or an export.
+
+    It makes a new project, whole or not at all.
+    """
+    parameters = {"identifier": identifier, "title": title, "dryRun": str(dry_run).lower()}
+    given = {name: value for name, value in parameters.items() if value is not None}
+    with reading(file) as source:
+        report = _upload(Client(url, token), source, urlencode(given, errors="replace"))
+    if as_json:
+        show_json(report)
+    else:
+        show_text("".join(f"{harmless_line(line)}\n" for line in _report_lines(report)))
+
+
+def _upload(client: Client, source: BinaryIO, parameters: str) -> Json:
+    status = os.fstat(source.fileno())
+    size = status.st_size - source.tell() if stat.S_ISREG(status.st_mode) else None
+    # Told the size, the server refuses a file that is too large before it is sent.
+    headers = {} if size is None else {"Content-Length": str(size)}
+
+    with progress("Importing", size) as advance:
+
+        def chunks() -> Iterator[bytes]:
+            while chunk := source.read(_CHUNK_BYTES):
+                advance(len(chunk))
+                yield chunk
+
+        path = f"/import?{parameters}"
+        with client.request("POST", path, chunks(), headers, answer_seconds=None) as response:
+            return client.read_json(response, "findings")
+
+
+def _report_lines(report: Json) -> Iterator[str]:
+    project, source = report["project"], _SOURCES.get(report["format"], report["format"])
+    verb = "Would import" if report["dryRun"] else "Imported"
+    yield f"{verb} {source} as {project['identifier']}: {project['title']}"
+    yield f"Tasks    {_breakdown(report['statuses'])}"
+    yield f"Edges    {_breakdown(report['edges'])}"
+    for finding in report["findings"]:
+        count, examples = finding["count"], finding["examples"][:_EXAMPLES_SHOWN]
+        yield f"{finding['action'].capitalize():8} {count:,}: {finding['reason']}"
+        if examples:
+            yield f"{'':11}{', '.join(examples)}{', ...' if count > len(examples) else ''}"
+    if report["dryRun"]:
+        yield "This was a dry run: nothing was created."
+
+
+def _breakdown(counts: dict[str, int]) -> str:
+    largest_first = sorted(counts.items(), key=lambda item: -item[1])
+    parts = ", ".join(f"{count:,} {name}" for name, count in largest_first if count)
+    return f"{sum(counts.values()):,} ({parts})" if parts else "0"
