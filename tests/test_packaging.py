@@ -1,0 +1,125 @@
+"""What is shipped: the wheel, the pinned versions, the image and the compose file."""
+
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tomllib
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from support.client import Api
+
+ROOT = Path(__file__).parents[1]
+COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())
+DOCKERFILE = (ROOT / "Dockerfile").read_text()
+
+
+def pip(*arguments):
+    subprocess.run([sys.executable, "-m", "pip", "--quiet", *arguments], check=True)
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    """What the Dockerfile copies. In the checkout, an old build folder could hide a lost file."""
+    folder = tmp_path_factory.mktemp("source")
+    for names in re.findall(r"^COPY ([^-].*) \S+$", DOCKERFILE, re.MULTILINE):
+        for name in names.split():
+            assert f"!{name}" in (ROOT / ".dockerignore").read_text().splitlines()
+            if (ROOT / name).is_dir():
+                leftovers = shutil.ignore_patterns("__pycache__", ".*")
+                shutil.copytree(ROOT / name, folder / name, ignore=leftovers)
+            else:
+                shutil.copy(ROOT / name, folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel(source, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    pip("wheel", "--no-deps", "--wheel-dir", folder, source)
+    (wheel,) = folder.iterdir()
+    return wheel
+
+
+def test_the_wheel_holds_every_file(source, wheel):
+    def files(folder):
+        return {f.relative_to(source).as_posix() for f in (source / folder).rglob("*.*")}
+
+    expected = files("piyaz_gql") | {f"piyaz_gql/{name}" for name in files("cypher")}
+    with zipfile.ZipFile(wheel) as archive:
+        assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
+    assert {".cypher", ".lock", ".conf", ".toml", ".js"} <= {Path(f).suffix for f in expected}
+
+
+def test_an_installed_copy_serves_outside_the_checkout(wheel, new_server, tmp_path):
+    venv.create(tmp_path, symlinks=True)
+    python, command = tmp_path / "bin" / "python", tmp_path / "bin" / "piyaz-gql"
+    pip("--python", python, "install", "--no-deps", "--no-index", wheel)
+    # This lends our libraries but not their .pth files, so the checkout stays out of sight.
+    (packages,) = tmp_path.glob("lib/*/site-packages")
+    (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    where = "import piyaz_gql.cypher as it; print(*it.__path__)"
+    found = subprocess.check_output([python, "-c", where], cwd=tmp_path, text=True)
+    assert Path(found.strip()).samefile(packages / "piyaz_gql" / "cypher")
+
+    with new_server("--example", command=[command]) as server, Api(server.url, server.token) as api:
+        assert "SHOP-9" in api.context("SHOP-9")["markdown"]
+        for page in ("/", "/graphql"):
+            html = api.http.get(page).raise_for_status().text
+            for script in re.findall(r'<script[^>]* src="([^"]+)"', html):
+                api.http.get(script).raise_for_status()
+
+
+def test_every_dependency_is_pinned_by_name_and_version():
+    lines = (ROOT / "constraints.txt").read_text().splitlines()
+    pins = [re.fullmatch(r"([\w.-]+)==([\w.]+)", line) for line in lines if line[0] != "#"]
+    versions = {canonicalize_name(pin[1]): pin[2] for pin in pins}
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    for group in (project["dependencies"], *project["optional-dependencies"].values()):
+        for wanted in map(Requirement, group):
+            assert versions[canonicalize_name(wanted.name)] in wanted.specifier
+
+
+def test_the_image_does_not_run_as_root():
+    assert re.findall(r"^USER (.*)", DOCKERFILE, re.MULTILINE)[-1] not in ("root", "0")
+
+
+def test_compose_waits_for_a_healthy_neo4j_that_keeps_its_data():
+    api, neo4j = COMPOSE["services"]["api"], COMPOSE["services"]["neo4j"]
+    assert api["depends_on"]["neo4j"]["condition"] == "service_healthy"
+    assert neo4j["healthcheck"]["test"]
+    assert re.search(r"^HEALTHCHECK .*/readyz", DOCKERFILE, re.MULTILINE | re.DOTALL)
+    assert neo4j["volumes"] == [f"{name}:/data" for name in COMPOSE["volumes"]]
+
+
+def test_compose_publishes_ports_on_loopback_only():
+    ports = [port for service in COMPOSE["services"].values() for port in service.get("ports", [])]
+    assert ports and all(port.startswith("127.0.0.1:") for port in ports)
+
+
+def test_compose_has_no_default_secrets():
+    api, neo4j = (COMPOSE["services"][name]["environment"] for name in ("api", "neo4j"))
+    for secret in (api["NEO4J_PASSWORD"], api["PIYAZ_GQL_ADMIN_TOKEN"], neo4j["NEO4J_AUTH"]):
+        assert re.search(r"\$\{\w+:\?.*\.env", secret)
+
+
+def test_compose_runs_the_same_neo4j_as_the_embedded_one():
+    neo4j, embedded = COMPOSE["services"]["neo4j"], ROOT / "piyaz_gql" / "embedded"
+    assert f"org.neo4j:{neo4j['image']} " in (embedded / "neo4j.lock").read_text()
+    conf = dict(re.findall(r"^([\w.]+)=(.*)", (embedded / "neo4j.conf").read_text(), re.MULTILINE))
+    for setting in (
+        "dbms.usage_report.enabled",
+        "dbms.fleet_manager.enabled",
+        "server.fleet_discovery.enabled",
+        "dbms.cypher.statistics_divergence_threshold",
+        "internal.cypher.replan_algorithm",
+    ):
+        variable = "NEO4J_" + setting.replace("_", "__").replace(".", "_")
+        assert neo4j["environment"][variable] == conf[setting]
