@@ -10,7 +10,7 @@ import { currentPlace, go, onMove } from "./place.js";
 import { Search } from "./search.js";
 import { outdated, takeSnapshot } from "./snapshot.js";
 import { startTheme } from "./theme.js";
-import { withoutFinished } from "./topology.js";
+import { impliedEdges, withoutFinished } from "./topology.js";
 import { counted, number } from "./words.js";
 
 // Leases and new projects come with no event, so the page also looks now and then.
@@ -35,7 +35,11 @@ async function load() {
   const thisLoad = ++latestLoad;
   const options = { budget: briefing.budget, withPath: byId("show-path").checked };
   try {
-    const snapshot = await takeSnapshot(currentPlace(), options, isOutdated ? outdated(shown) : shown);
+    const snapshot = await takeSnapshot(
+      currentPlace(),
+      options,
+      isOutdated ? outdated(shown) : shown,
+    );
     if (thisLoad !== latestLoad) return;
     [shown, isOutdated] = [snapshot, false];
     show();
@@ -55,7 +59,11 @@ function show() {
   if (!board) return;
 
   const option = ({ identifier, title }) =>
-    element("option", { value: identifier }, title === identifier ? title : `${identifier} · ${title}`);
+    element(
+      "option",
+      { value: identifier },
+      title === identifier ? title : `${identifier} · ${title}`,
+    );
   fill(byId("project"), projects.map(option));
   byId("project").value = board.identifier;
   showBoard(board, task?.ref);
@@ -68,16 +76,23 @@ function showGraph() {
   const hidesFinished = byId("hide-finished").checked;
   const drawn = hidesFinished ? withoutFinished(graph, task?.ref ?? centre) : graph;
   const scene = [board.id, centre, hidesFinished].join();
-  const { impliedCount } = graphView.show(drawn, { scene, start: centre ?? start, chosen: task?.ref, path });
+  const implied = impliedEdges(drawn);
   const { total } = board.progress;
 
   byId("scope").textContent = [
-    centre && `Showing the neighbourhood of ${centre}: ${number(drawn.tasks.length)} of ${counted(total, "task")}.`,
+    centre &&
+      `Showing the neighbourhood of ${centre}: ${number(drawn.tasks.length)} of ${counted(total, "task")}.`,
     centre && "Choose a task to move there.",
-    impliedCount && `${counted(impliedCount, "edge")} that longer chains imply show only for the chosen task.`,
-  ].filter(Boolean).join(" ");
+    implied.size &&
+      `Edges that a longer chain implies (${number(implied.size)}) show only for the chosen task.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
   byId("nothing-drawn").hidden = drawn.tasks.length > 0;
-  byId("nothing-drawn").textContent = total ? "Every task is finished." : "This project has no tasks yet.";
+  byId("nothing-drawn").textContent = total
+    ? "Every task is finished."
+    : "This project has no tasks yet.";
+  graphView.show(drawn, { implied, scene, start: centre ?? start, chosen: task?.ref, path });
 }
 
 function showScreen(name) {
@@ -120,7 +135,8 @@ function followProject(board) {
     byId("connection").classList.toggle("live", isLive);
   };
   byId("connection").textContent = "";
-  following = board && { id: board.id, stop: follow(board, { onChange: refresh, onConnection }) };
+  const handlers = { seenRevision: () => shown.board.revision, onChange: refresh, onConnection };
+  following = board && { id: board.id, stop: follow(board.id, handlers) };
 }
 
 function lookAgainIn(ms) {

@@ -13,15 +13,23 @@ export class Briefing {
 
   constructor(onBudgetChange) {
     const choices = DEPTHS.map((depth) =>
-      element("label", {}, element("input", { type: "radio", name: "depth", value: depth }), sentenceCase(depth)),
+      element(
+        "label",
+        {},
+        element("input", { type: "radio", name: "depth", value: depth }),
+        sentenceCase(depth),
+      ),
     );
     fill(byId("depths"), choices);
-    byId("depths").addEventListener("change", ({ target }) => go({ task: this.#task.ref, depth: target.value }));
+    byId("depths").addEventListener("change", ({ target }) =>
+      go({ task: this.#task.ref, depth: target.value }),
+    );
     byId("budget").addEventListener("change", onBudgetChange);
     byId("copy").addEventListener("click", () => this.#copy());
     byId("close").addEventListener("click", () => this.#close());
     addEventListener("keydown", ({ key, target }) => {
-      if (key === "Escape" && this.#task && !(target === byId("search") && target.value)) this.#close();
+      if (key === "Escape" && this.#task && !(target === byId("search") && target.value))
+        this.#close();
     });
   }
 
@@ -38,7 +46,10 @@ export class Briefing {
     const { depth, markdown, omissions } = task.context;
     const reach = `${number(task.upstream.totalCount)} upstream · ${number(task.downstream.totalCount)} downstream`;
     fill(byId("task-name"), stateSign(task.state), `${task.ref} · ${STATES[task.state].name}`);
-    fill(byId("task-remarks"), [reach, ...remarks(task)].map((line) => element("p", { class: "remark" }, line)));
+    fill(
+      byId("task-remarks"),
+      [reach, ...remarks(task)].map((line) => element("p", { class: "remark" }, line)),
+    );
     byId("depths").querySelector(`[value=${depth}]`).checked = true;
     this.#showSize(new TextEncoder().encode(markdown).length);
     showList("omissions", omissions.length, omissions.map(omissionRow));
@@ -60,8 +71,12 @@ export class Briefing {
 
   async #copy() {
     const { markdown } = this.#task.context;
-    const isCopied = await navigator.clipboard?.writeText(markdown).then(() => true, () => false);
-    byId("copy").textContent = isCopied || copyWithoutClipboardApi(markdown) ? "Copied" : "Not copied";
+    const isCopied = await navigator.clipboard?.writeText(markdown).then(
+      () => true,
+      () => false,
+    );
+    byId("copy").textContent =
+      isCopied || copyWithoutClipboardApi(markdown) ? "Copied" : "Not copied";
     setTimeout(() => (byId("copy").textContent = "Copy"), COPIED_MS);
   }
 }
@@ -90,15 +105,30 @@ function showList(id, count, rows) {
 
 function omissionRow({ section, taskRef, what, count }) {
   const amount = count > 1 && ` (${number(count)})`;
-  return element("li", {}, `${sentenceCase(section)}: ${what}`, amount, taskRef && ", in ", taskRef && refLink(taskRef));
+  return element(
+    "li",
+    {},
+    `${sentenceCase(section)}: ${what}`,
+    amount,
+    taskRef && ", in ",
+    taskRef && refLink(taskRef),
+  );
 }
 
 function edgeRows({ ref, edges }) {
   const rows = edges.nodes.map(({ edgeType, note, sourceTask, targetTask }) => {
     const isSource = sourceTask.ref === ref;
     const verb = edgeType === "RELATES_TO" ? "Relates to" : isSource ? "Depends on" : "Needed by";
-    return element("li", {}, `${verb} `, refLink((isSource ? targetTask : sourceTask).ref), `: ${note}`);
+    return element(
+      "li",
+      {},
+      `${verb} `,
+      refLink((isSource ? targetTask : sourceTask).ref),
+      `: ${note}`,
+    );
   });
   const unlisted = edges.totalCount - rows.length;
-  return [...rows, unlisted > 0 && element("li", {}, `${counted(unlisted, "more edge")}.`)].filter(Boolean);
+  return [...rows, unlisted > 0 && element("li", {}, `${counted(unlisted, "more edge")}.`)].filter(
+    Boolean,
+  );
 }

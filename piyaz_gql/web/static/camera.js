@@ -3,14 +3,15 @@
 import { byId } from "./dom.js";
 
 const MARGIN = 20;
-const LEAST_ZOOM_FOR_TITLES = 0.5;
-const READING_ZOOM = 0.85;
+const LEAST_ZOOM_FOR_TITLES = 0.6;
+const READING_ZOOM = 0.8;
 const LARGEST_FIT = 1.1;
 const ZOOM_STEP = 1.3;
 const PAN_STEP = 80;
 
 export class Camera {
   #cy;
+  #isFitted = false;
 
   constructor(cy) {
     this.#cy = cy;
@@ -30,6 +31,8 @@ export class Camera {
       event.preventDefault();
       keys[event.key]();
     });
+    cy.on("viewport", () => (this.#isFitted = false));
+    new ResizeObserver(() => this.#isFitted && this.fit()).observe(cy.container());
     byId("zoom-in").addEventListener("click", keys["+"]);
     byId("zoom-out").addEventListener("click", keys["-"]);
     byId("zoom-fit").addEventListener("click", keys[0]);
@@ -42,6 +45,7 @@ export class Camera {
   fit(nodes = this.#cy.nodes()) {
     this.#cy.resize().fit(nodes, MARGIN);
     if (this.#cy.zoom() > LARGEST_FIT) this.#cy.zoom(LARGEST_FIT).center(nodes);
+    this.#isFitted = nodes.length === this.#cy.nodes().length;
   }
 
   /** Shows everything if titles stay legible, and otherwise the surroundings of `node`. */
@@ -52,6 +56,7 @@ export class Camera {
 
   /** Moves only if the node cannot be read where it is. */
   reveal(node) {
+    if (this.#isFitted) this.fit(); // the briefing may have just taken some of the room
     if (this.isFar) this.#closeIn(node);
     else if (!this.#sees(node)) this.#centre(node);
   }
@@ -77,9 +82,7 @@ export class Camera {
   }
 
   #sees(nodes) {
-    const sight = this.#cy.resize().extent();
-    const { x1, x2, y1, y2 } = nodes.boundingBox();
-    return sight.x1 <= x1 && x2 <= sight.x2 && sight.y1 <= y1 && y2 <= sight.y2;
+    return contains(this.#cy.resize().extent(), nodes.boundingBox());
   }
 
   #closeIn(node) {
@@ -102,4 +105,10 @@ export class Camera {
     const middle = { x: this.#cy.width() / 2, y: this.#cy.height() / 2 };
     this.#cy.zoom({ level: this.#cy.zoom() * factor, renderedPosition: middle });
   }
+}
+
+export function contains(outer, inner) {
+  return (
+    outer.x1 <= inner.x1 && inner.x2 <= outer.x2 && outer.y1 <= inner.y1 && inner.y2 <= outer.y2
+  );
 }

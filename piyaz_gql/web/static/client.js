@@ -24,7 +24,11 @@ export async function post(request, extraHeaders) {
   const headers = new Headers(extraHeaders);
   headers.set("Content-Type", "application/json");
   try {
-    const response = await fetch(ENDPOINT, { method: "POST", headers, body: JSON.stringify(request) });
+    const response = await fetch(ENDPOINT, {
+      method: "POST",
+      headers,
+      body: JSON.stringify(request),
+    });
     return await response.json();
   } catch {
     return { errors: [{ message: "The server cannot be reached." }] };

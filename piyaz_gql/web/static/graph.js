@@ -3,12 +3,14 @@
 import { Camera } from "./camera.js";
 import { graphStyle, labels } from "./graph-style.js";
 import { curve, layOut } from "./layout.js";
+import { Minimap } from "./minimap.js";
 import { startTooltip } from "./tooltip.js";
-import { impliedEdges, lineage } from "./topology.js";
+import { lineage } from "./topology.js";
 
 export class GraphView {
   #cy;
   #camera;
+  #minimap;
   #shape;
   #last = {};
 
@@ -16,23 +18,27 @@ export class GraphView {
     const options = { minZoom: 0.03, maxZoom: 2.5, autoungrabify: true, autounselectify: true };
     const cy = (this.#cy = cytoscape({ container, ...options, boxSelectionEnabled: false }));
     this.#camera = new Camera(cy);
+    this.#minimap = new Minimap(cy);
     cy.on("tap", "node", ({ target }) => onChoose(target.id()));
-    cy.on("zoom", () => cy.nodes().toggleClass("far", this.#camera.isFar));
+    cy.on("zoom", () => cy.elements().toggleClass("far", this.#camera.isFar));
     startTooltip(cy);
   }
 
   restyle() {
+    this.#minimap.restyle();
     this.#cy.style(graphStyle());
   }
 
   /** The camera starts afresh, near `start`, when `scene` changes; otherwise it keeps its place. */
-  show(graph, { scene, start, chosen, path }) {
+  show(graph, { implied, scene, start, chosen, path }) {
     const cy = this.#cy;
-    const implied = impliedEdges(graph);
     const refs = new Set(graph.tasks.map((task) => task.ref));
     const shape = [...refs, ...graph.edges.map((edge) => edge.id + edge.isDependency)].join();
     if (shape !== this.#shape) {
-      this.#camera.holdingStill((node) => refs.has(node.id()), () => this.#rebuild(graph, implied));
+      this.#camera.holdingStill(
+        (node) => refs.has(node.id()),
+        () => this.#rebuild(graph, implied),
+      );
       this.#shape = shape;
     }
     cy.batch(() => this.#paint(graph, implied, refs.has(chosen) && chosen, path));
@@ -42,7 +48,6 @@ export class GraphView {
     else if (chosen !== this.#last.chosen && chosen && node.length) this.#camera.reveal(node);
     else if (path.length && !this.#last.hadPath) this.#camera.include(cy.nodes(".critical"));
     this.#last = { scene, chosen, hadPath: path.length > 0 };
-    return { impliedCount: implied.size };
   }
 
   #rebuild({ tasks, edges }, implied) {
@@ -53,45 +58,66 @@ export class GraphView {
     }));
     const lines = edges.map(({ id, from, to }) => {
       const [source, target] = centres.get(from).y < centres.get(to).y ? [from, to] : [to, from];
-      return { data: { id, source, target, ...curve(centres.get(source), centres.get(target), bends.get(id)) } };
+      return {
+        data: {
+          id,
+          source,
+          target,
+          ...curve(centres.get(source), centres.get(target), bends.get(id)),
+        },
+      };
     });
     this.#cy.elements().remove();
     this.#cy.add({ nodes, edges: lines });
   }
 
   #paint(graph, implied, chosen, path) {
-    const { upstream, downstream } = chosen ? lineage(graph, chosen) : { upstream: new Set(), downstream: new Set() };
+    const { upstream, downstream } = chosen
+      ? lineage(graph, chosen)
+      : { upstream: new Set(), downstream: new Set() };
     const steps = new Map(path.map((ref, step) => [ref, step]));
     const isAnythingLit = Boolean(chosen) || path.length > 0;
     const related = new Set();
     const mark = (id, data, flags) => {
       const faded = isAnythingLit && !flags.lit && !flags.critical;
-      const classes = Object.entries({ ...flags, faded }).filter(([, isOn]) => isOn);
-      this.#cy.getElementById(id).data(data).classes(classes.map(([name]) => name));
+      const classes = Object.entries({ ...flags, faded, far: this.#camera.isFar }).filter(
+        ([, isOn]) => isOn,
+      );
+      this.#cy
+        .getElementById(id)
+        .data(data)
+        .classes(classes.map(([name]) => name));
     };
 
     for (const edge of graph.edges) {
       const { from, to, isDependency } = edge;
       const own = from === chosen || to === chosen;
       if (own) related.add(from).add(to);
-      mark(edge.id, { edge }, {
-        own,
-        relation: !isDependency,
-        implied: implied.has(edge),
-        lit: own || (isDependency && (upstream.has(to) || downstream.has(from))),
-        critical: isDependency && steps.get(from) + 1 === steps.get(to),
-      });
+      mark(
+        edge.id,
+        { edge },
+        {
+          own,
+          relation: !isDependency,
+          implied: implied.has(edge),
+          lit: own || (isDependency && (upstream.has(to) || downstream.has(from))),
+          critical: isDependency && steps.get(from) + 1 === steps.get(to),
+        },
+      );
     }
     for (const task of graph.tasks) {
       const { ref } = task;
-      mark(ref, { task, ...labels(task) }, {
-        [task.state]: true,
-        stale: task.stale,
-        far: this.#camera.isFar,
-        chosen: ref === chosen,
-        lit: upstream.has(ref) || downstream.has(ref) || related.has(ref),
-        critical: steps.has(ref),
-      });
+      mark(
+        ref,
+        { task, ...labels(task) },
+        {
+          [task.state]: true,
+          stale: task.stale,
+          chosen: ref === chosen,
+          lit: upstream.has(ref) || downstream.has(ref) || related.has(ref),
+          critical: steps.has(ref),
+        },
+      );
     }
   }
 }

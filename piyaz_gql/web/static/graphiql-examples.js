@@ -42,22 +42,25 @@ query Impact {
 }
 `,
   `# SHOP-10 already depends on SHOP-9, so this edge would
-# close a ring. It is refused, and nothing is written.
+# close a ring. A preview checks it and writes nothing.
 mutation Ring {
-  edgeCreate(
+  planApply(
     input: {
-      sourceTaskId: "SHOP-9"
-      targetTaskId: "SHOP-10"
-      edgeType: DEPENDS_ON
-      note: "Reads the payment's receipt number"
+      projectId: "SHOP"
+      preview: true
+      edges: [{
+        sourceTaskId: "SHOP-9"
+        targetTaskId: "SHOP-10"
+        edgeType: DEPENDS_ON
+        note: "Reads the payment's receipt number"
+      }]
     }
   ) {
-    edge { statement }
     userErrors { code message cycle }
   }
 }
 `,
-  `# Shows the newest event, and then each one as it happens.
+  `# Replays the history, then shows each event as it happens.
 subscription Events {
   events(projectId: "SHOP", afterRevision: 0) {
     revision

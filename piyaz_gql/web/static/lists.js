@@ -2,7 +2,15 @@
 
 import { byId, element, fill } from "./dom.js";
 import { addressOf } from "./place.js";
-import { CLAIMED_SIGN, STALE_SIGN, STATES, counted, number, relativeTime, remarks } from "./words.js";
+import {
+  CLAIMED_SIGN,
+  STALE_SIGN,
+  STATES,
+  counted,
+  number,
+  relativeTime,
+  remarks,
+} from "./words.js";
 
 const PROGRESS_FIELDS = {
   DONE: "done",
@@ -28,7 +36,8 @@ export function showTasks(id, { nodes, totalCount }, chosen) {
   fill(
     byId(id).querySelector("ul"),
     nodes.map((task) => taskRow(task, chosen)),
-    unlisted > 0 && element("li", { class: "remark" }, `${number(unlisted)} more. Search to find one.`),
+    unlisted > 0 &&
+      element("li", { class: "remark" }, `${number(unlisted)} more. Search to find one.`),
     !totalCount && element("li", { class: "remark" }, "None."),
   );
 }
@@ -49,7 +58,11 @@ export function showLegend() {
 
 export function stateSign(state) {
   const { sign, name } = STATES[state];
-  return element("span", { class: `sign ${state}`, role: "img", "aria-label": name, title: name }, sign);
+  return element(
+    "span",
+    { class: `sign ${state}`, role: "img", "aria-label": name, title: name },
+    sign,
+  );
 }
 
 export function refLink(ref, title) {
@@ -59,20 +72,34 @@ export function refLink(ref, title) {
 function showProgress(progress) {
   const counting = progress.total - progress.cancelled;
   const segments = Object.entries(PROGRESS_FIELDS).map(([state, field]) => {
-    const segment = element("span", { class: state, title: `${STATES[state].name}: ${number(progress[field])}` });
+    const segment = element("span", {
+      class: state,
+      title: `${STATES[state].name}: ${number(progress[field])}`,
+    });
     segment.style.width = `${(100 * progress[field]) / (counting || 1)}%`;
     return segment;
   });
   byId("progress-bar").replaceChildren(...segments);
-  byId("progress").textContent = `${progress.percent}% · ${number(progress.done)} of ${counted(counting, "task")} done`;
+  byId("progress").textContent =
+    `${progress.percent}% · ${number(progress.done)} of ${counted(counting, "task")} done`;
 }
 
 function taskRow(task, chosen) {
   const link = element(
     "a",
-    { href: addressOf({ task: task.ref }), class: "task", "aria-current": task.ref === chosen ? "true" : null },
+    {
+      href: addressOf({ task: task.ref }),
+      class: "task",
+      "aria-current": task.ref === chosen ? "true" : null,
+    },
     stateSign(task.state),
-    element("span", { class: "title" }, element("span", { class: "ref" }, task.ref), " ", task.title),
+    element(
+      "span",
+      { class: "title" },
+      element("span", { class: "ref" }, task.ref),
+      " ",
+      task.title,
+    ),
   );
   const lines = remarks(task).map((line) => element("p", { class: "remark" }, line));
   return element("li", {}, link, lines, task.blockers && blockersLine(task.blockers));
@@ -81,7 +108,13 @@ function taskRow(task, chosen) {
 function blockersLine({ nodes, totalCount }) {
   const links = nodes.flatMap(({ ref, title }, place) => [place > 0 && ", ", refLink(ref, title)]);
   const unlisted = totalCount - nodes.length;
-  return element("p", { class: "remark" }, "Waits for ", links, unlisted > 0 && ` and ${number(unlisted)} more`);
+  return element(
+    "p",
+    { class: "remark" },
+    "Waits for ",
+    links,
+    unlisted > 0 && ` and ${number(unlisted)} more`,
+  );
 }
 
 function eventRow({ at, actor, worker, type, taskRef, summary }) {
@@ -91,6 +124,10 @@ function eventRow({ at, actor, worker, type, taskRef, summary }) {
     "li",
     {},
     hasTask ? element("a", { href: addressOf({ task: taskRef }) }, text) : text,
-    element("p", { class: "remark" }, [relativeTime(at), worker ?? actor].filter(Boolean).join(" · ")),
+    element(
+      "p",
+      { class: "remark" },
+      [relativeTime(at), worker ?? actor].filter(Boolean).join(" · "),
+    ),
   );
 }

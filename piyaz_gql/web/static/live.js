@@ -2,30 +2,24 @@
 
 import { savedAuthorization, subscribe } from "./client.js";
 
-const EVENTS = "subscription Events($id: ID!, $after: Int) { events(projectId: $id, afterRevision: $after) { revision } }";
+const EVENTS =
+  "subscription Events($id: ID!, $after: Int) { events(projectId: $id, afterRevision: $after) { revision } }";
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 8000;
 const GATHER_MS = 150;
 const REST_MS = 1000;
 
 /** Calls `onChange` whenever the project may have changed. Returns a function that stops. */
-export function follow(project, { onChange, onConnection }) {
-  let seen = project.revision;
+export function follow(projectId, { seenRevision, onChange, onConnection }) {
   let retryMs = FIRST_RETRY_MS;
   let stop;
 
   function connect() {
-    const request = { query: EVENTS, variables: { id: project.id, after: seen } };
+    const request = { query: EVENTS, variables: { id: projectId, after: seenRevision() } };
     const started = Date.now();
     stop = subscribe(request, savedAuthorization(), {
-      onOpen() {
-        onConnection(true);
-        if (retryMs > FIRST_RETRY_MS) onChange();
-      },
-      onResult({ data }) {
-        seen = data?.events.revision ?? seen;
-        onChange();
-      },
+      onOpen: () => onConnection(true),
+      onResult: onChange,
       onEnd() {
         onConnection(false);
         onChange(); // a query will tell whether the token, the project or the server has gone

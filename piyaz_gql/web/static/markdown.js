@@ -31,6 +31,7 @@ function opened(token) {
 }
 
 function leaf({ type, tag, content }) {
-  if (type === "fence" || type === "code_block") return element("pre", {}, element("code", {}, content));
+  if (type === "fence" || type === "code_block")
+    return element("pre", {}, element("code", {}, content));
   return tag ? element(tag, {}, content) : content;
 }

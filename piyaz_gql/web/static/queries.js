@@ -73,7 +73,9 @@ export async function fetchWholeGraph(id) {
     } ${fragment}`;
     return everyNode(async (after) => (await query(document, { id, after })).project?.page);
   };
-  return graphOf(...(await Promise.all([every("tasks", "Card", CARD), every("edges", "Link", LINK)])));
+  return graphOf(
+    ...(await Promise.all([every("tasks", "Card", CARD), every("edges", "Link", LINK)])),
+  );
 }
 
 /** The tasks nearest to `centre` on each side, what it relates to, and the tasks named in `also`. */
@@ -102,7 +104,10 @@ export async function fetchNeighbourhood(centre, also) {
     await fetchNew(sides.flatMap((side) => side.frontier));
   }
   const tasks = [...found.values()];
-  return graphOf(tasks, tasks.flatMap((task) => [...task.outgoing.nodes, ...task.incoming.nodes]));
+  return graphOf(
+    tasks,
+    tasks.flatMap((task) => [...task.outgoing.nodes, ...task.incoming.nodes]),
+  );
 }
 
 async function fetchWithEdges(refs) {

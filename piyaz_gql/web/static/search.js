@@ -25,7 +25,8 @@ export class Search {
       if (first) go({ task: first.ref });
     });
     addEventListener("keydown", (event) => {
-      if (event.key !== "/" || event.target.matches("input:not([type=checkbox], [type=radio])")) return;
+      if (event.key !== "/" || event.target.matches("input:not([type=checkbox], [type=radio])"))
+        return;
       event.preventDefault();
       this.#input.focus();
       this.#input.select();

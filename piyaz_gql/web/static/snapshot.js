@@ -1,6 +1,13 @@
 // Gathers all that the page shows for one place.
 
-import { fetchBoard, fetchNeighbourhood, fetchProjects, fetchTask, fetchWholeGraph, fitsWhole } from "./queries.js";
+import {
+  fetchBoard,
+  fetchNeighbourhood,
+  fetchProjects,
+  fetchTask,
+  fetchWholeGraph,
+  fitsWhole,
+} from "./queries.js";
 
 /** Whatever `known`, an earlier snapshot, already has is not fetched again. */
 export async function takeSnapshot(place, { budget, withPath }, known = {}) {
@@ -8,7 +15,8 @@ export async function takeSnapshot(place, { budget, withPath }, known = {}) {
     known.projects ?? fetchProjects(),
     place.task && fetchTask(place.task, place.depth, budget),
   ]);
-  const asked = task?.project.identifier ?? place.project ?? place.task?.split("-")[0].toUpperCase();
+  const asked =
+    task?.project.identifier ?? place.project ?? place.task?.split("-")[0].toUpperCase();
   const identifiers = projects.map((project) => project.identifier);
   const identifier = task || identifiers.includes(asked) ? asked : identifiers[0];
   let missing;

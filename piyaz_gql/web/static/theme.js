@@ -5,7 +5,8 @@ import { byId, element } from "./dom.js";
 const THEME_KEY = "piyaz-gql.theme";
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 
-const currentTheme = () => localStorage.getItem(THEME_KEY) ?? (systemIsDark.matches ? "dark" : "light");
+const currentTheme = () =>
+  localStorage.getItem(THEME_KEY) ?? (systemIsDark.matches ? "dark" : "light");
 
 export function startTheme(onChange) {
   const apply = () => {

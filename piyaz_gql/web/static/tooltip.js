@@ -11,9 +11,14 @@ export function startTooltip(cy) {
   function show({ target, renderedPosition: { x, y } }) {
     hide();
     const [heading, ...lines] = describe(target.data());
-    fill(tooltip, element("strong", {}, heading), lines.map((line) => element("p", {}, line)));
+    fill(
+      tooltip,
+      element("strong", {}, heading),
+      lines.map((line) => element("p", {}, line)),
+    );
     tooltip.hidden = false;
-    const within = (at, size, room) => Math.max(0, at + OFFSET + size < room ? at + OFFSET : at - OFFSET - size);
+    const within = (at, size, room) =>
+      Math.max(0, at + OFFSET + size < room ? at + OFFSET : at - OFFSET - size);
     const left = within(x, tooltip.offsetWidth, cy.width());
     tooltip.style.translate = `${left}px ${within(y, tooltip.offsetHeight, cy.height())}px`;
     target.addClass("pointed");

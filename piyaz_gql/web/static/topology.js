@@ -36,9 +36,17 @@ export function withoutFinished(graph, kept) {
   for (const { ref: to } of tasks) {
     const prerequisites = (ref) => inward.get(ref).map((edge) => edge.from);
     const direct = new Set([to, ...prerequisites(to)]);
-    for (const from of reach(to, (ref) => (ref === to || isPassed(ref) ? prerequisites(ref) : []))) {
+    for (const from of reach(to, (ref) =>
+      ref === to || isPassed(ref) ? prerequisites(ref) : [],
+    )) {
       if (direct.has(from) || !isShown(from)) continue;
-      edges.push({ id: `${from}>${to}`, from, to, isDependency: true, note: "Through a cancelled task." });
+      edges.push({
+        id: `${from}>${to}`,
+        from,
+        to,
+        isDependency: true,
+        note: "Through a cancelled task.",
+      });
     }
   }
   return { tasks, edges };
@@ -51,7 +59,9 @@ export function impliedEdges(graph) {
   const outward = dependenciesBy("from", graph);
   const dependents = (ref) => outward.get(ref).map((edge) => edge.to);
   for (const [ref, edges] of outward) {
-    const beyond = reach(ref, (near) => (near === ref ? dependents(ref).flatMap(dependents) : dependents(near)));
+    const beyond = reach(ref, (near) =>
+      near === ref ? dependents(ref).flatMap(dependents) : dependents(near),
+    );
     for (const edge of edges) if (beyond.has(edge.to)) implied.add(edge);
   }
   return implied;
@@ -60,7 +70,9 @@ export function impliedEdges(graph) {
 /** Each task's place in an order that puts prerequisites first. */
 export function workOrder(graph) {
   const outward = dependenciesBy("from", graph);
-  const waiting = new Map([...dependenciesBy("to", graph)].map(([ref, edges]) => [ref, edges.length]));
+  const waiting = new Map(
+    [...dependenciesBy("to", graph)].map(([ref, edges]) => [ref, edges.length]),
+  );
   const order = [...waiting.keys()].filter((ref) => !waiting.get(ref));
   for (const ref of order) {
     for (const { to } of outward.get(ref)) {
@@ -71,7 +83,7 @@ export function workOrder(graph) {
   return new Map(order.map((ref, place) => [ref, place]));
 }
 
-/** The parts of the graph that no edge joins, largest first. */
+/** The parts of the graph that no edge joins. */
 export function islands({ tasks, edges }) {
   const neighbours = new Map(tasks.map((task) => [task.ref, []]));
   for (const { from, to } of edges) {
@@ -88,5 +100,5 @@ export function islands({ tasks, edges }) {
       edges: edges.filter((edge) => refs.has(edge.from)),
     });
   }
-  return found.sort((one, other) => other.tasks.length - one.tasks.length);
+  return found;
 }
