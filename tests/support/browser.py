@@ -1,0 +1,80 @@
+"""Drives Chromium, and fails any test in which a page breaks its policy or leaves its server."""
+
+import json
+import os
+import shutil
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+_QUIET_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
+_PATIENCE_MS = 60_000  # only keeps a failure from hanging
+_REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
+    reportError(new Error(`${event.violatedDirective} refused ${event.blockedURI}`)))"""
+
+
+@contextmanager
+def chromium():
+    """Hold it no longer than a module: Playwright's event loop gets in the way of asyncio.run."""
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        give_up = pytest.fail if os.getenv("REQUIRE_BROWSER") else pytest.skip
+        give_up("the browser tests need `chromium` on PATH")
+    expect.set_options(timeout=_PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=_QUIET_FLAGS)
+
+
+@contextmanager
+def watched_page(browser, url, token=None, **options):
+    """A tab on the server at `url`, in which `token` has already been given."""
+    problems = []
+
+    def note_if_foreign(request):
+        if urlsplit(request.url).netloc != urlsplit(url).netloc:
+            problems.append(f"a request to {request.url}")
+
+    options = {"viewport": {"width": 1440, "height": 900}, **options}
+    with browser.new_context(base_url=url, **options) as context:
+        context.set_default_timeout(_PATIENCE_MS)
+        context.add_init_script(_REPORT_VIOLATIONS)
+        if token:
+            context.add_init_script(f"sessionStorage['piyaz-gql.token'] = {json.dumps(token)}")
+        page = context.new_page()
+        page.on("pageerror", lambda error: problems.append(error.stack or error.message))
+        page.on("request", note_if_foreign)
+        page.on("websocket", note_if_foreign)
+        yield page
+    assert problems == []
+
+
+def open_live(page, address):
+    page.goto(address)
+    expect(page.locator("#connection")).to_have_text("Live")
+
+
+def on_canvas(page, expression):
+    """The canvas has no elements to query, so this asks Cytoscape, as `cy`."""
+    return page.locator("#graph").evaluate(f"({{ _cyreg: {{ cy }} }}) => {expression}")
+
+
+def drawn(page, selector="node"):
+    return set(on_canvas(page, f"cy.elements({json.dumps(selector)}).map((one) => one.id())"))
+
+
+def point_at(page, expression):
+    """Where a point of the canvas is in the window."""
+    point, canvas = on_canvas(page, expression), page.locator("#graph").bounding_box()
+    return canvas["x"] + point["x"], canvas["y"] + point["y"]
+
+
+def position_of(page, ref):
+    return point_at(page, f"cy.getElementById('{ref}').renderedPosition()")
