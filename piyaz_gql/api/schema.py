@@ -26,6 +26,7 @@ from piyaz_gql.api.scope import Scope
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import ExpectedError, refusal
+from piyaz_gql.network.services import Call
 from piyaz_gql.reporting import report
 
 _LONGEST_CACHED_QUERY = 8_000
@@ -40,10 +41,10 @@ class _Parsed:
 def _parse(query: str) -> _Parsed:
     try:
         document = parse(query, max_tokens=limits.QUERY_TOKENS)
-    except RecursionError:
-        raise cost.too_deep() from None
     except GraphQLSyntaxError as error:
-        if "tokens" not in error.description:
+        if error.description.startswith("Document is nested too deeply"):
+            raise cost.too_deep() from None
+        if not error.description.startswith("Document contains more than"):
             raise
         message = f"A query may hold {limits.QUERY_TOKENS:,} tokens; send large input as variables."
         raise refusal(ErrorCode.LIMIT_EXCEEDED, message) from None
@@ -59,8 +60,10 @@ class _Guard(SchemaExtension):
 
     async def on_operation(self) -> AsyncIterator[None]:
         execution = self.execution_context
-        # A WebSocket's context lives as long as the socket; an operation gets its own.
-        call = await execution.context.call()
+        # A request comes with its call; a socket comes with the means to make one.
+        call = (
+            execution.context if isinstance(execution.context, Call) else await execution.context()
+        )
         call.start_clock()
         execution.context = Scope(call)
         execution.pre_execution_errors = []

@@ -21,7 +21,7 @@ from piyaz_gql.network.services import Call
 _NEWEST = 2**62
 _OWN_FIELDS = sorted(edits.SPEC_FIELDS | edits.DECISION_FIELDS)
 _UPSTREAM_FIELDS = sorted(edits.RECORD_FIELDS | edits.DECISION_FIELDS | {"status", "prUrl"})
-_LIVE_BATCH = 100
+_LIVE_BATCH = 25  # one event can hold a megabyte
 _LOOK_UP_EVERY_SECONDS = 2  # to notice a revoked token or a deleted project
 
 

@@ -17,8 +17,8 @@ _STATUSES = {
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "2"}}
 
 
-def failure_response(error: Exception, status: int | None = None) -> Response:
+def failure_response(error: Exception) -> Response:
     code, message = report(error)
-    status = status or _STATUSES.get(code, 400)
+    status = _STATUSES.get(code, 400)
     body = {"errors": [{"message": message, "extensions": {"code": code}}]}
     return JSONResponse(body, status, _HEADERS.get(status))

@@ -1,6 +1,5 @@
 """Every route of the server."""
 
-from cross_web import HTTPException
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
@@ -8,27 +7,19 @@ from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.types import ASGIApp
 
 from piyaz_gql import metrics
-from piyaz_gql.api.view import GraphQLView
-from piyaz_gql.model.enums import ErrorCode
-from piyaz_gql.model.errors import refusal
+from piyaz_gql.api.requests import answer
+from piyaz_gql.api.sockets import Sockets
 from piyaz_gql.network.services import Services
-from piyaz_gql.routes.failures import failure_response
 from piyaz_gql.routes.gate import wants_graphiql
 from piyaz_gql.routes.transfer import ExportProject, import_project
 from piyaz_gql.web.pages import Pages
 
 
 def all_routes(services: Services, mcp: ASGIApp, pages: Pages) -> list[BaseRoute]:
-    view = GraphQLView(services)
-
     async def graphql(request: Request) -> Response:
         if wants_graphiql(request.scope):
             return await pages.graphiql(request)
-        try:
-            return await view.run(request)
-        except HTTPException as error:
-            problem = refusal(ErrorCode.INVALID_INPUT, error.reason)
-            return failure_response(problem, error.status_code)
+        return await answer(request)
 
     async def healthz(request: Request) -> Response:
         return PlainTextResponse("alive\n")
@@ -43,7 +34,7 @@ def all_routes(services: Services, mcp: ASGIApp, pages: Pages) -> list[BaseRoute
 
     return [
         Route("/graphql", graphql, methods=["GET", "POST"]),
-        WebSocketRoute("/graphql", view),
+        WebSocketRoute("/graphql", Sockets(services)),
         Route("/mcp", mcp, methods=["POST"]),
         Route("/import", import_project, methods=["POST"]),
         Route("/export/{project}", ExportProject(), methods=["GET"]),

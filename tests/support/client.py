@@ -168,11 +168,16 @@ class Api:
             "context"
         ]
 
-    def post_tool(self, name, /, **arguments):
-        parameters = {"name": f"piyaz_{name}", "arguments": arguments}
-        body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": parameters}
+    def post_mcp(self, method, **parameters):
+        body = {"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters}
         headers = {"Accept": "application/json", "Content-Type": "application/json"}
         return self.http.post("/mcp", content=json.dumps(body), headers=headers)
+
+    def post_tool(self, name, /, **arguments):
+        return self.post_mcp("tools/call", name=f"piyaz_{name}", arguments=arguments)
+
+    def tools(self):
+        return self.post_mcp("tools/list").json()["result"]["tools"]
 
     def tool(self, name, /, **arguments):
         result = self.post_tool(name, **arguments).json()["result"]

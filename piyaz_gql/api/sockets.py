@@ -1,4 +1,4 @@
-"""Serves the schema over HTTP and WebSocket."""
+"""Serves the schema over WebSocket, with the graphql-transport-ws protocol."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -13,7 +13,7 @@ from strawberry.exceptions import ConnectionRejectionError
 from strawberry.subscriptions import GRAPHQL_TRANSPORT_WS_PROTOCOL
 
 from piyaz_gql.api.schema import schema
-from piyaz_gql.model.errors import ExpectedError
+from piyaz_gql.model.errors import Unauthenticated, Unavailable
 from piyaz_gql.network.keyring import bearer_secret
 from piyaz_gql.network.services import Call, Services
 
@@ -21,22 +21,18 @@ from piyaz_gql.network.services import Call, Services
 @dataclass
 class _Connection:
     services: Services
-    secret: str | None = None
-    admitted: Call | None = None  # by the gate, for HTTP
+    secret: str | None
     connection_params: dict[str, Any] | None = None  # Strawberry sets this
 
-    async def call(self) -> Call:
-        """A socket outlives a token, so each of its operations shows the token again."""
-        if self.admitted:
-            return self.admitted
+    async def __call__(self) -> Call:
+        """A socket can outlive its token, so each of its operations shows the token again."""
         return Call(self.services, await self.services.keyring.identify(self.secret))
 
 
-class GraphQLView(GraphQL[_Connection, None]):
+class Sockets(GraphQL[_Connection, None]):
     def __init__(self, services: Services) -> None:
         super().__init__(
             schema,
-            graphql_ide=None,
             subscription_protocols=[GRAPHQL_TRANSPORT_WS_PROTOCOL],
             connection_init_wait_timeout=timedelta(seconds=10),
         )
@@ -45,8 +41,6 @@ class GraphQLView(GraphQL[_Connection, None]):
     async def get_context(
         self, request: Request | WebSocket, response: Response | WebSocket
     ) -> _Connection:
-        if isinstance(request, Request):
-            return _Connection(self._services, admitted=request.state.call)
         return _Connection(self._services, bearer_secret(request.headers.get("authorization")))
 
     async def on_ws_connect(self, context: _Connection) -> Any:
@@ -55,14 +49,17 @@ class GraphQLView(GraphQL[_Connection, None]):
             if name.lower() == "authorization" and isinstance(value, str):
                 context.secret = bearer_secret(value)
         try:
-            await context.call()
-        except ExpectedError:
+            await context()
+        except Unauthenticated:
             raise ConnectionRejectionError from None
+        except Unavailable:
+            pass  # not the token's fault; each operation is told so, and is checked by itself
         return await super().on_ws_connect(context)
 
     def decode_json(self, data: str | bytes) -> object:
-        """Unlike the standard parser, it refuses bad UTF-8, lone surrogates, NaN and deep nests."""
-        return orjson.loads(data)
+        """Strawberry takes for granted that a message is an object."""
+        message = orjson.loads(data)
+        return message if isinstance(message, dict) else {}
 
     def encode_json(self, data: object) -> str:
         return orjson.dumps(data).decode()

@@ -1,0 +1,120 @@
+"""Holds the speed by counting round trips and database hits, which no noisy machine changes."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from support.client import edge, mutation_text
+from support.plans import operators, scans_in
+
+from piyaz_gql.database.rows import PROJECT_FIELDS
+from piyaz_gql.database.statements import statement, statement_names
+
+ROOT = Path(__file__).parents[1]
+BACKGROUND = ("list_tokens", "find_idle_spaces", "delete_expired_receipts")
+
+
+def round_trips(api, document, **variables):
+    def sent():
+        counts = api.metric("piyaz_gql_statements_total")
+        return sum(count for name, count in counts.items() if name not in BACKGROUND)
+
+    before = sent()
+    assert '"userErrors":[{' not in json.dumps(api.query(document, **variables), separators=",:")
+    return sent() - before
+
+
+def chains(api, count):
+    """A project of `count` tasks in chains of ten, the first three of each done."""
+
+    def issue(n):
+        needs = [{"issue_id": f"t{n}", "depends_on_id": f"t{n - 1}", "type": "blocks"}]
+        status = "closed" if n % 10 < 3 else "open"
+        return {"id": f"t{n}", "title": "T", "status": status, "dependencies": needs * (n % 10 > 0)}
+
+    lines = "\n".join(json.dumps(issue(n)) for n in range(count))
+    return api.import_file(lines).json()["project"]["identifier"]
+
+
+def test_no_statement_scans_or_walks_every_path(api, driver):
+    chains(api, 3000)
+    driver.execute_query("CALL db.prepareForReplanning()")
+    assert scans_in(driver) == {}
+
+
+def test_every_statement_says_what_it_is_for_and_is_used():
+    source = "".join(path.read_text() for path in (ROOT / "piyaz_gql").rglob("*.py"))
+    for name in statement_names():
+        assert (ROOT / "cypher" / f"{name}.cypher").read_text().startswith("// ")
+        assert '"' + re.sub("(up|down)stream", "{side}", name) + '"' in source
+
+
+def test_a_page_with_everything_costs_the_same_round_trips_at_any_size(api):
+    page = """query($id: ID!, $n: Int!) { project(id: $id) { tasks(first: $n) { nodes {
+      project { title } context(depth: AGENT) { markdown } history(first: 2) { totalCount }
+      edges(first: 3) { nodes { note sourceTask { ref } targetTask { ref } } }
+      blockers(first: 3) { nodes { ref } } upstream(first: 3) { nodes { task { ref } } }
+      contextChanges(first: 2) { totalCount } } } } }"""
+    project = chains(api, 200)
+    assert (
+        round_trips(api, page, id=project, n=200) == round_trips(api, page, id=project, n=10) < 15
+    )
+
+
+def test_everyday_calls_make_few_round_trips(api):
+    project, task = api.graph("A>B C")
+    briefing = "task { ref context(depth: AGENT) { markdown } }"
+
+    def read(selection, key):
+        return round_trips(api, f"query($id: ID!) {{ {selection} }}", id=key)
+
+    def write(mutation, select, **given):
+        return round_trips(api, mutation_text(mutation, select), input=given)
+
+    assert read(briefing.replace("task", "task(id: $id)"), task["A"]) == 1
+    assert read("project(id: $id) { progress { percent } }", project) == 1
+    assert read("project(id: $id) { ready { totalCount nodes { ref } } }", project) <= 2
+    assert write("taskCreate", "task { ref }", projectId=project, task={"title": "x"}) <= 3
+    assert write("edgeCreate", "edge { id }", **edge(task["C"], task["B"])) <= 6
+    assert write("claimAcquire", briefing, projectId=project, worker="w") <= 5
+    done = {"taskId": task["B"], "status": "DONE", "overrideClaim": True}
+    assert write("taskUpdate", "nowReady { ref }", **done) <= 5
+    read(path := "project(id: $id) { criticalPath { length } }", project)
+    assert read(path, project) == 1
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["read_neighbourhood", "list_queue", "list_claim_candidates", "refresh_states", "lock_project"],
+)
+def test_database_hits_do_not_grow_with_the_project(api, driver, name):
+    def hits(project):
+        ref = f"{project}-14"
+        task_id, project_id = api.task(ref, "id")["id"], api.project(project, "id")["id"]
+        args = {
+            "project_id": project_id,
+            "identifier": project,
+            "project_fields": PROJECT_FIELDS,
+            "keys": [ref],
+            "task_keys": [ref],
+            "task_ids": [],
+            "prerequisite_ids": [task_id],
+            "fields": ["ref"],
+            "ready_fields": ["ref"],
+            "texts": [],
+            "max_bytes": 32000,
+            "upstream_statuses": ["PLANNED"],
+            "downstream": True,
+            "related": True,
+            "state": "READY",
+            "after": 0,
+            "limit": 3,
+            "tags": [],
+            "max_attempts": 5,
+        }
+        with driver.session(notifications_min_severity="OFF") as session:
+            profile = session.run("PROFILE " + statement(name), args=args).consume().profile
+        return sum(operator["dbHits"] for operator in operators(profile))
+
+    assert 5 < hits(chains(api, 50)) == hits(chains(api, 2000)) < 400

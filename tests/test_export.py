@@ -1,0 +1,177 @@
+import json
+import re
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from threading import Event
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.client import TASK, edge
+
+FIXTURE = Path(__file__).parent / "fixtures" / "export-format-1.jsonl"
+DEPTHS = ("SUMMARY", "WORKING", "AGENT", "PLANNING", "REVIEW")
+DOCUMENTS = " ".join(
+    f"{depth}: context(depth: {depth}) {{ markdown revision }}" for depth in DEPTHS
+)
+
+
+def everything(api, project):
+    return (
+        api.project(project, "id title createdAt updatedAt categories overview progress { ready }"),
+        api.every(project, "tasks", f"{TASK} createdAt updatedAt {DOCUMENTS}", first=50),
+        api.every(project, "edges", "id statement note createdAt"),
+        api.every(project, "history", "revision at actor worker type summary before after"),
+    )
+
+
+def delete(api, project):
+    api.attempt("projectDelete", projectId=project, preview=False)
+
+
+def restore(api, content):
+    response = api.import_file(content)
+    assert response.status_code == 200, response.text
+    return response.json()["project"]["identifier"]
+
+
+def refusal(api, content, **parameters):
+    response = api.import_file(content, **parameters)
+    assert 400 <= response.status_code < 500
+    return response.json()["errors"][0]["message"]
+
+
+@pytest.fixture
+def worked_on(api):
+    project, task = api.graph("A>X(x)>B(done) C>A D E")
+    api.link(task["D"], task["A"], "RELATES_TO", "Für später\u2028merken")
+    api.update(task["A"], addCriteria=["one", "two"], removeCriteria=["c1"], estimate=1.5)
+    api.update(task["D"], addDecisions=["x\0y"], prUrl="https://example.com/D1", category="c")
+    token = api.do("claimAcquire", taskId=task["A"], worker="w")["claimToken"]
+    api.update(task["B"], executionRecord="Changed under it")
+    api.do("taskDelete", taskId=task["E"], preview=False)
+    return project, task, token
+
+
+def test_a_restored_project_is_the_same_in_every_way(api, other_api, worked_on):
+    project, task, token = worked_on
+    before, exported = everything(other_api, project), api.export(project)
+    delete(api, project)
+    assert restore(other_api, exported) == project
+    assert everything(other_api, project) == before
+    assert api.export(project) == exported
+    assert api.do("claimRenew", taskId=task["A"], claimToken=token)["task"]["stale"]
+    assert api.new_task(project, "Findable") == f"{project}-7"
+    assert len(api.every(project, "tasks", "ref", 'filter: {text: "changed"}')) == 1
+
+
+def test_nothing_is_ever_overwritten(api, worked_on):
+    project, *_ = worked_on
+    exported = api.export(project)
+    assert "never overwrites" in refusal(api, exported)
+    assert "as it is" in refusal(api, exported, identifier="OTHER")
+    project_id = api.project(project, "id")["id"].encode()
+    renamed = exported.replace(project.encode(), b"COPY").replace(
+        project_id, project_id[:-12] + b"0" * 12
+    )
+    assert "already here" in refusal(api, renamed)
+    assert api.export(project) == exported and api.project("COPY", "id") is None
+
+
+def test_an_export_cut_off_or_missing_a_line_is_refused(api, worked_on):
+    project, *_ = worked_on
+    lines = api.export(project).splitlines(keepends=True)
+    delete(api, project)
+    for place in range(1, len(lines)):
+        assert "cut off" in refusal(api, b"".join(lines[:place]))
+        assert "Line " in refusal(api, b"".join(lines[:place] + lines[place + 1 :]))
+    assert "Line " in refusal(api, b"".join(lines)[:-20])
+    assert api.project(project, "id") is None
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: "\n" + text.replace("\n", "\n \n").rstrip(),
+        lambda text: text.replace("+00:00", "Z"),
+        lambda text: re.sub(r"(\d)T(\d)", r"\1 \2", text),
+        lambda text: re.sub(r'"status":"\w+"', lambda status: status[0].lower(), text),
+    ],
+    ids=["bom and crlf", "blank lines", "z", "space in dates", "lower case"],
+)
+def test_an_export_as_people_save_it_gives_the_same_project(api, worked_on, resave):
+    project, *_ = worked_on
+    exported = api.export(project)
+    delete(api, project)
+    assert api.export(restore(api, resave(exported.decode()))) == exported
+
+
+def test_a_newer_format_or_a_ring_is_refused(api):
+    project, task = api.graph("A>B")
+    api.link(task["B"], task["A"], "RELATES_TO")
+    exported = api.export(project)
+    delete(api, project)
+    assert "format '2'" in refusal(api, exported.replace(b'"version":1}', b'"version":2}', 1))
+    assert "ring" in refusal(api, exported.replace(b"RELATES_TO", b"DEPENDS_ON"))
+
+
+def test_an_export_is_one_snapshot_while_others_write(api, other_api, project):
+    task = list(api.plan(project, {str(n): {"title": "0"} for n in range(1500)}).values())
+    stop = Event()
+
+    def write():
+        for turn in range(1, 700):
+            other_api.update(task[turn], title=str(turn))
+            other_api.update(task[-turn], title=str(turn))
+            other_api.do("edgeCreate", **edge(task[turn], task[-turn]))
+            other_api.do("taskDelete", taskId=task[-turn], preview=turn % 2 == 0)
+            if stop.is_set():
+                return
+
+    with ThreadPoolExecutor() as pool:
+        writing = pool.submit(write)
+        exports = [api.export(project) for _ in range(3)]
+        stop.set()
+        writing.result()
+
+    assert len(set(exports)) > 1
+    for exported in exports:
+        lines = [json.loads(line) for line in exported.splitlines()[1:]]
+        titles, edges = {}, set()
+        for event in (line for line in lines if line["kind"] == "event"):
+            if event["type"] in ("TASK_CREATED", "TASK_UPDATED"):
+                titles[event["task_ref"]] = event["after"]
+            elif event["type"] == "TASK_DELETED":
+                del titles[event["task_ref"]]
+            elif event["type"].startswith("EDGE"):
+                edges ^= {event["edge_id"]}
+        assert titles == {line["ref"]: line["title"] for line in lines if line["kind"] == "task"}
+        assert edges == {line["id"] for line in lines if line["kind"] == "edge"}
+    delete(api, project)
+    assert api.export(restore(api, exports[-1])) == exports[-1]
+
+
+def test_the_export_of_format_1_still_opens_whole(api):
+    """Never change the fixture: users hold files like it."""
+    delete(api, "FORMAT1")
+    exported = api.export(restore(api, FIXTURE.read_bytes()))
+    for old, new in zip(FIXTURE.read_bytes().splitlines(), exported.splitlines(), strict=True):
+        assert json.loads(old).items() <= json.loads(new).items()
+    assert api.task("FORMAT1-1", "state stale") == {"state": "IN_PROGRESS", "stale": True}
+
+
+VALUES = st.sampled_from([None, -1, 2**63, 1.5, "", "x", "x" * 9000, [], [None], [{}], {}, True])
+
+
+@settings(max_examples=150)
+@given(line=st.integers(0, 200), key=st.integers(0, 50), value=VALUES)
+def test_a_mangled_export_is_refused_or_restored_sound(api, line, key, value):
+    lines = [json.loads(text) for text in FIXTURE.read_bytes().splitlines()]
+    chosen = lines[line % len(lines)]
+    chosen[sorted(chosen)[key % len(chosen)]] = value
+    delete(api, "FORMAT1")
+    response = api.import_file("\n".join(map(json.dumps, lines)))
+    assert response.status_code in (200, 400, 413), response.text
+    if response.status_code == 200:
+        assert everything(api, "FORMAT1")
