@@ -73,6 +73,7 @@ def test_the_critical_path_is_lit_and_finished_work_hidden(page, api):
     page.get_by_label("Critical path").check()
     expect(listed(page, "path")).to_have_text([ref["C"], ref["A"]])
     assert drawn(page, "node.critical") == {ref["A"], ref["C"]}
+    assert len(drawn(page, "edge.critical")) == 2
 
     page.get_by_label("Hide finished").check()
     assert drawn(page) == {ref["A"], ref["C"], ref["E"]}

@@ -32,8 +32,8 @@ function wrapped(text, lines) {
   let line = fitting(text, "");
   if (line === text) return [line];
   if (lines === 1) return [`${fitting(text, "…").trim()}…`];
-  if (text[line.length] !== " ") line = line.replace(/ \S*$/, "");
-  return [line, ...wrapped(text.slice(line.length).trim(), lines - 1)];
+  if (text[line.length] !== " ") line = line.replace(/(?<=\w[-/]| )[^-/ ]*$/, "");
+  return [line.trim(), ...wrapped(text.slice(line.length).trim(), lines - 1)];
 }
 
 function fitting(text, ending) {

@@ -5,7 +5,7 @@ import { graphStyle, labels } from "./graph-style.js";
 import { curve, layOut } from "./layout.js";
 import { Minimap } from "./minimap.js";
 import { startTooltip } from "./tooltip.js";
-import { lineage } from "./topology.js";
+import { edgesAlong, lineage } from "./topology.js";
 
 export class GraphView {
   #cy;
@@ -75,7 +75,7 @@ export class GraphView {
     const { upstream, downstream } = chosen
       ? lineage(graph, chosen)
       : { upstream: new Set(), downstream: new Set() };
-    const steps = new Map(path.map((ref, step) => [ref, step]));
+    const pathEdges = edgesAlong(graph, path);
     const isAnythingLit = Boolean(chosen) || path.length > 0;
     const related = new Set();
     const mark = (id, data, flags) => {
@@ -101,7 +101,7 @@ export class GraphView {
           relation: !isDependency,
           implied: implied.has(edge),
           lit: own || (isDependency && (upstream.has(to) || downstream.has(from))),
-          critical: isDependency && steps.get(from) + 1 === steps.get(to),
+          critical: pathEdges.has(edge),
         },
       );
     }
@@ -115,7 +115,7 @@ export class GraphView {
           stale: task.stale,
           chosen: ref === chosen,
           lit: upstream.has(ref) || downstream.has(ref) || related.has(ref),
-          critical: steps.has(ref),
+          critical: path.includes(ref),
         },
       );
     }

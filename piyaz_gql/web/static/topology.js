@@ -24,6 +24,26 @@ export function lineage(graph, ref) {
   };
 }
 
+/** The edges that join each task of `path` to the next, directly or through cancelled tasks. */
+export function edgesAlong(graph, path) {
+  const [inward, outward] = [dependenciesBy("to", graph), dependenciesBy("from", graph)];
+  const cancelled = new Set(
+    graph.tasks.filter(({ state }) => state === "CANCELLED").map(({ ref }) => ref),
+  );
+  const withCancelled = (ref, lists, end) =>
+    reach(ref, (near) =>
+      (lists.get(near) ?? []).map((edge) => edge[end]).filter((far) => cancelled.has(far)),
+    );
+  const steps = path.slice(1).flatMap((next, step) => {
+    const leading = withCancelled(next, inward, "from");
+    const leaving = [...withCancelled(path[step], outward, "to")].flatMap(
+      (ref) => outward.get(ref) ?? [],
+    );
+    return leaving.filter((edge) => leading.has(edge.to));
+  });
+  return new Set(steps);
+}
+
 /** Leaves out finished tasks, but for `kept`. Dependencies through cancelled ones still show. */
 export function withoutFinished(graph, kept) {
   const states = new Map(graph.tasks.map((task) => [task.ref, task.state]));
