@@ -228,6 +228,13 @@ def test_import_reports_what_it_did(cli, api, tmp_path):
     assert project in cli.fails(1, *arguments)
 
 
+def test_a_file_with_no_name_of_its_own_takes_its_repositorys(cli, tmp_path):
+    file = tmp_path / "bean box" / ".taskmaster" / "tasks" / "tasks.json"
+    file.parent.mkdir(parents=True)
+    file.write_text('{"tasks": [{"id": 1, "title": "One"}]}')
+    assert cli.json("import", str(file), "--dry-run")["project"]["title"] == "bean box"
+
+
 def test_import_from_a_pipe(cli):
     assert cli.json("import", "-", "--dry-run", stdin=BEADS)["tasks"] == 2
 

@@ -222,3 +222,19 @@ def test_the_overview_briefs_on_the_project_within_its_budget(api):
     api.plan(project, {str(n): {"title": "A ready task"} for n in range(400)})
     short = api.project(project, "overview(maxBytes: 4000)")["overview"]
     assert 3200 <= len(short.encode()) <= 4000 and "more: read" in short
+
+
+def test_depth_and_budget_may_come_from_variables_fragments_and_aliases(api):
+    data = api.query(
+        """query($d: ContextDepth!, $n: Int!, $no: Boolean! = false) { task(id: "SHOP-9") {
+          never: context(maxBytes: 1) @include(if: $no) { markdown }
+          ...Briefing
+          glance: context(depth: SUMMARY) { markdown } } }
+        fragment Briefing on Task { context(depth: $d, maxBytes: $n) { markdown } }""",
+        d="AGENT",
+        n=4000,
+    )
+    assert data["task"] == {
+        "context": {"markdown": api.context("SHOP-9")["markdown"]},
+        "glance": {"markdown": api.context("SHOP-9", "SUMMARY")["markdown"]},
+    }

@@ -4,13 +4,12 @@ from collections.abc import AsyncGenerator
 from typing import Annotated
 
 import strawberry
-from graphql import GraphQLObjectType, get_argument_values, get_named_type
 from strawberry import ID, UNSET, argument
 
 from piyaz_gql.api.common import PROJECT_ID, TASK_ID, After, First, Page, given, page, resolves
 from piyaz_gql.api.payloads import Token
 from piyaz_gql.api.project import Project
-from piyaz_gql.api.scope import Info, selected, task_fields
+from piyaz_gql.api.scope import Info, arguments_of, task_fields
 from piyaz_gql.api.task import Edge, Task
 from piyaz_gql.api.values import Event
 from piyaz_gql.model import records
@@ -38,8 +37,8 @@ class Query:
     @resolves(Task | None, "One task.")
     async def task(self, info: Info, id: Annotated[ID, argument(description=TASK_ID)]) -> object:
         fields = task_fields(info)
-        if _WITH_CONTEXT.issuperset(fields) and (asked := _context_asked_for(info)):
-            return await _task_with_context(info, id, *asked)
+        if _WITH_CONTEXT.issuperset(fields) and (asked := arguments_of(info, "context")):
+            return await _task_with_context(info, id, asked["depth"], asked["maxBytes"])
         return (await task_lists.find_tasks(info.context.call, [id], fields))[0]
 
     @resolves(Edge | None, "One edge.")
@@ -51,17 +50,6 @@ class Query:
     @resolves(list[Token], "The access tokens in force. For admins.")
     async def tokens(self, info: Info) -> object:
         return await tokens.list_tokens(info.context.call)
-
-
-def _context_asked_for(info: Info) -> tuple[ContextDepth, int] | None:
-    raw = info._raw_info
-    task_type = get_named_type(raw.return_type)
-    for node in selected(info):
-        is_certain = node.name.value == "context" and not node.directives
-        if is_certain and isinstance(task_type, GraphQLObjectType):
-            values = get_argument_values(task_type.fields["context"], node, raw.variable_values)
-            return ContextDepth(values["depth"]), values["maxBytes"]
-    return None
 
 
 async def _task_with_context(

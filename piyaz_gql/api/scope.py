@@ -4,7 +4,15 @@ from collections.abc import Awaitable, Callable, Hashable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import strawberry
-from graphql import FieldNode, FragmentSpreadNode, InlineFragmentNode, SelectionSetNode
+from graphql import (
+    FieldNode,
+    FragmentSpreadNode,
+    InlineFragmentNode,
+    SelectionSetNode,
+    get_argument_values,
+    get_named_type,
+)
+from graphql.execution.values import VariableValues
 from strawberry.dataloader import DataLoader
 
 from piyaz_gql.context.document import Context
@@ -101,3 +109,13 @@ def selected(info: Info, *path: str) -> list[FieldNode]:
     for name in path:
         nodes = below([node for node in nodes if node.name.value == name])
     return nodes
+
+
+def arguments_of(info: Info, name: str) -> dict[str, Any] | None:
+    """Those of a field just below this one, if it is sure to be resolved: to read ahead for it."""
+    parent: Any = get_named_type(info._raw_info.return_type)
+    for node in selected(info):
+        if node.name.value == name and not node.directives:
+            variables = VariableValues({}, info.variable_values)
+            return get_argument_values(parent.fields[name], node, variables)
+    return None

@@ -42,6 +42,7 @@ def import_file(
     It makes a new project, whole or not at all.
     """
     parameters = {"identifier": identifier, "title": title, "dryRun": str(dry_run).lower()}
+    parameters["defaultTitle"] = _name_by_place(file)
     given = {name: value for name, value in parameters.items() if value is not None}
     with reading(file) as source:
         report = _upload(Client(url, token), source, urlencode(given, errors="replace"))
@@ -49,6 +50,13 @@ def import_file(
         show_json(report)
     else:
         show_text("".join(f"{harmless_line(line)}\n" for line in _report_lines(report)))
+
+
+def _name_by_place(file: Path) -> str | None:
+    """For a file that does not name its project: its repository's name, or else its own."""
+    folders = (it for it in file.absolute().parents if it.name in (".beads", ".taskmaster"))
+    name = next((folder.parent.name for folder in folders), file.stem)
+    return name if name.strip("- ") else None
 
 
 def _upload(client: Client, source: BinaryIO, parameters: str) -> Json:

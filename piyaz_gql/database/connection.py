@@ -33,6 +33,7 @@ _AWAY = (
     "try again shortly, with the same idempotencyKey."
 )
 _PING_SECONDS = 2.5
+_WARN_EVERY_SECONDS = 10
 _GRACE_SECONDS = 5  # for the server's own timeout, which is sure to roll back, to come first
 _DELETED_MEANWHILE = "Neo.ClientError.Statement.EntityNotFound"
 _NOT_SERVING = ("Transaction.Terminated", "Transaction.LockClientStopped", "DatabaseNotFound")
@@ -77,6 +78,7 @@ class Database:
         self._in_flight: set[asyncio.Timeout] = set()
         self._silent_pings = 0
         self._clock_offset = 0.0
+        self._warned_at = 0.0
 
     async def close(self) -> None:
         await self._driver.close()
@@ -159,7 +161,9 @@ class Database:
                 error.is_retryable() or _code(error).endswith(_NOT_SERVING)
             ):
                 raise
-            logger.warning("The database is not available: %s", _code(error) or repr(error))
+            if time() > self._warned_at + _WARN_EVERY_SECONDS:
+                self._warned_at = time()
+                logger.warning("The database is not available: %s", _code(error) or repr(error))
             raise Unavailable(_AWAY) from error
         finally:
             self._in_flight.discard(timeout)

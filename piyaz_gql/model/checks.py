@@ -103,7 +103,7 @@ _LONG = _text(limits.LONG_TEXT, may_be_blank=True)
 _RULES: dict[str, Rule] = {
     name: rule
     for names, rule in {
-        "title": _text(limits.TITLE),
+        "title default_title": _text(limits.TITLE),
         "description implementation_plan execution_record append_execution_record": _LONG,
         "handover_note": _text(limits.SHORT_TEXT, may_be_blank=True),
         "category worker key idempotency_key name": _LABEL,

@@ -40,11 +40,16 @@ def may_import(call: Call) -> None:
 
 
 async def import_file(
-    call: Call, path: Path, identifier: str | None, title: str | None, dry_run: bool
+    call: Call,
+    path: Path,
+    identifier: str | None,
+    title: str | None,
+    default_title: str | None,
+    dry_run: bool,
 ) -> dict[str, Any]:
     """Returns the report."""
     may_import(call)
-    check({"title": title})
+    check({"title": title, "default_title": default_title})
     if identifier is not None:
         await choose_identifier(call.database, identifier, "")
     file_format = await asyncio.to_thread(detect_format, path)
@@ -54,7 +59,9 @@ async def import_file(
         await _check_restorable(call, bundle.project, identifier, title)
     else:
         plan = await asyncio.to_thread(_READERS[file_format], path)
-        title = (title or plan.title or identifier or "Imported tasks")[: limits.TITLE]
+        title = (title or plan.title or default_title or identifier or "Imported tasks")[
+            : limits.TITLE
+        ]
         identifier = await choose_identifier(call.database, identifier, title)
         (now,) = await call.database.run("read_clock")
         project = Project(new_id(), identifier, title, now, now)

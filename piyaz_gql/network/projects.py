@@ -14,7 +14,7 @@ from piyaz_gql.model import names
 from piyaz_gql.model.checks import check
 from piyaz_gql.model.edits import set_fields
 from piyaz_gql.model.enums import ErrorCode, EventType, ProjectStatus, Role
-from piyaz_gql.model.errors import Unavailable, not_found, refusal
+from piyaz_gql.model.errors import ExpectedError, not_found, refusal
 from piyaz_gql.model.inputs import ProjectCreate, ProjectDelete, ProjectFields, ProjectUpdate
 from piyaz_gql.model.outcomes import Outcome
 from piyaz_gql.model.pages import Page, Window
@@ -140,7 +140,7 @@ async def delete_project(call: Call, request: ProjectDelete) -> Outcome:
     )
     if outcome.deleted and outcome.project:
         # It is gone already; if the purge is cut short, the next sweep finishes it.
-        with deadline.lifted(), suppress(Unavailable):
+        with deadline.lifted(), suppress(ExpectedError):
             space = Space(call.database, outcome.project.id)
             if await space.take(idle_since=0):
                 await space.discard()

@@ -11,7 +11,7 @@ from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import quoted, refusal
 from piyaz_gql.network import exports, imports
 
-_PARAMETERS = {"identifier", "title", "dryRun"}
+_PARAMETERS = {"identifier", "title", "defaultTitle", "dryRun"}
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -28,7 +28,7 @@ async def import_project(request: Request) -> Response:
         async for chunk in request.stream():
             file.write(chunk)
         file.flush()
-        names = given.get("identifier"), given.get("title")
+        names = given.get("identifier"), given.get("title"), given.get("defaultTitle")
         return JSONResponse(await imports.import_file(call, Path(file.name), *names, dry_run))
 
 
