@@ -11,56 +11,57 @@ USING INDEX SEEK p:Project(id)
 WITH key, t, p, p.revision AS revision, $args.max_bytes + 1 AS cap,
      t.status IN $args.upstream_statuses AS upstream
 CALL (t, cap, upstream) {
-  // Each row is an edge `e` that puts the task `d` in a list.
+  // Each row is a task `d`, with the edges that put it on one side of `t`.
   CALL (t, upstream) {
     WITH t WHERE upstream
-    WITH COLLECT {
+    CALL (t) {
       MATCH (t) (()-[:DEPENDS_ON]->(:Cancelled))* (passed)
-      WITH DISTINCT passed MATCH (passed)-[e:DEPENDS_ON]->() RETURN e
-    } AS first
-    WITH first, COLLECT {
-      UNWIND first AS step WITH DISTINCT endNode(step) AS d WHERE NOT d:Cancelled
+      WITH DISTINCT passed MATCH (passed)-[e:DEPENDS_ON]->(d) RETURN d, e
+      UNION ALL
+      MATCH (t)-[e:RELATES_TO]-(d) WHERE d.status = 'CANCELLED' RETURN d, e
+    }
+    // Each further hop keeps the rows so far, and walks on from the tasks that the last one found.
+    CALL (d, e) {
+      RETURN d AS next, 1 AS hop, e AS edge
+      UNION ALL
+      WITH d WHERE NOT d:Cancelled AND EXISTS { (d)-[:DEPENDS_ON]->() }
       MATCH (d) (()-[:DEPENDS_ON]->(:Cancelled))* (passed)
-      WITH DISTINCT passed MATCH (passed)-[e:DEPENDS_ON]->() RETURN e
-    } AS second
-    WITH first, second, COLLECT {
-      UNWIND second AS step WITH DISTINCT endNode(step) AS d WHERE NOT d:Cancelled
+      WITH DISTINCT passed MATCH (passed)-[edge:DEPENDS_ON]->(next) RETURN next, 2 AS hop, edge
+    }
+    WITH next AS d, min(hop) AS hop, collect(DISTINCT edge) AS edges
+    CALL (d, hop, edges) {
+      UNWIND edges AS edge RETURN d AS next, hop AS hops, edge
+      UNION ALL
+      WITH d WHERE hop = 2 AND NOT d:Cancelled
       MATCH (d) (()-[:DEPENDS_ON]->(:Cancelled))* (passed)
-      WITH DISTINCT passed MATCH (passed)-[e:DEPENDS_ON]->() RETURN e
-    } AS third
-    UNWIND [1, 2, 3] AS hop
-    UNWIND [first, second, third][hop - 1] AS e
-    // A cancelled task past hop 2 is not part of the walk, so its notes are not shown.
-    RETURN 'upstream' AS side, endNode(e) AS d, hop,
-           CASE WHEN hop < 3 OR NOT startNode(e):Cancelled THEN e END AS e
-    UNION ALL
-    WITH t WHERE upstream
-    MATCH (t)-[e:RELATES_TO]-(d) WHERE d.status = 'CANCELLED'
-    RETURN 'upstream' AS side, d, 1 AS hop, e
+      WITH DISTINCT passed MATCH (passed)-[e:DEPENDS_ON]->(next)
+      // A cancelled task past hop 2 is not part of the walk, so its notes are not shown.
+      RETURN next, 3 AS hops, CASE WHEN NOT passed:Cancelled THEN e END AS edge
+    }
+    RETURN 'upstream' AS side, next AS d, min(hops) AS hop, collect(edge) AS edges
     UNION ALL
     WITH t WHERE $args.downstream
-    WITH COLLECT {
-      MATCH (t) (()<-[:DEPENDS_ON]-(:Cancelled))* (passed)
-      WITH DISTINCT passed MATCH (passed)<-[e:DEPENDS_ON]-(:!Cancelled) RETURN e
-    } AS first
-    WITH first, COLLECT {
-      UNWIND first AS step WITH DISTINCT startNode(step) AS d
+    MATCH (t) (()<-[:DEPENDS_ON]-(:Cancelled))* (passed)
+    WITH DISTINCT passed MATCH (passed)<-[e:DEPENDS_ON]-(d:!Cancelled)
+    CALL (d, e) {
+      RETURN d AS next, 1 AS hop, e AS edge
+      UNION ALL
+      WITH d WHERE EXISTS { (d)<-[:DEPENDS_ON]-() }
       MATCH (d) (()<-[:DEPENDS_ON]-(:Cancelled))* (passed)
-      WITH DISTINCT passed MATCH (passed)<-[e:DEPENDS_ON]-(:!Cancelled) RETURN e
-    } AS second
-    UNWIND [1, 2] AS hop
-    UNWIND [first, second][hop - 1] AS e
-    RETURN 'dependents' AS side, startNode(e) AS d, hop, e
+      WITH DISTINCT passed MATCH (passed)<-[edge:DEPENDS_ON]-(next:!Cancelled)
+      RETURN next, 2 AS hop, edge
+    }
+    RETURN 'dependents' AS side, next AS d, min(hop) AS hop, collect(DISTINCT edge) AS edges
     UNION ALL
     WITH t WHERE $args.dependencies
     MATCH (t)-[e:DEPENDS_ON]-(d)
-    RETURN CASE WHEN startNode(e) = t THEN 'edges 1' ELSE 'edges 2' END AS side, d, 1 AS hop, e
+    RETURN CASE WHEN startNode(e) = t THEN 'edges 1' ELSE 'edges 2' END AS side, d, 1 AS hop,
+           [e] AS edges
     UNION ALL
     WITH t WHERE $args.related
     MATCH (t)-[e:RELATES_TO]-(d)
-    RETURN 'edges 3' AS side, d, 1 AS hop, e
+    RETURN 'edges 3' AS side, d, 1 AS hop, [e] AS edges
   }
-  WITH side, d, min(hop) AS hop, collect(DISTINCT e) AS edges
   UNWIND CASE
     WHEN side STARTS WITH 'edges' THEN ['edges']
     WHEN side = 'dependents' THEN ['dependents']
