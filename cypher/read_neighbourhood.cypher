@@ -16,29 +16,29 @@ CALL (t, cap, upstream) {
     WITH t WHERE upstream
     CALL (t) {
       MATCH (t) (()-[:DEPENDS_ON]->(:Cancelled))* (passed)
-      WITH DISTINCT passed MATCH (passed)-[e:DEPENDS_ON]->(d) RETURN d, e
+      WITH DISTINCT passed MATCH (passed)-[e:DEPENDS_ON]->(d) RETURN d, 1 AS hop, e
       UNION ALL
-      MATCH (t)-[e:RELATES_TO]-(d) WHERE d.status = 'CANCELLED' RETURN d, e
-    }
-    // Each further hop keeps the rows so far, and walks on from the tasks that the last one found.
-    CALL (d, e) {
-      RETURN d AS next, 1 AS hop, e AS edge
+      MATCH (t)-[e:RELATES_TO]-(d) WHERE d.status = 'CANCELLED' RETURN d, 1 AS hop, e
       UNION ALL
-      WITH d WHERE NOT d:Cancelled AND EXISTS { (d)-[:DEPENDS_ON]->() }
-      MATCH (d) (()-[:DEPENDS_ON]->(:Cancelled))* (passed)
-      WITH DISTINCT passed MATCH (passed)-[edge:DEPENDS_ON]->(next) RETURN next, 2 AS hop, edge
+      MATCH (t) (()-[:DEPENDS_ON]->(:Cancelled))* (passed)
+      WITH DISTINCT passed MATCH (passed)-[:DEPENDS_ON]->(near:!Cancelled)
+      WHERE EXISTS { (near)-[:DEPENDS_ON]->() }
+      WITH DISTINCT near
+      MATCH (near) (()-[:DEPENDS_ON]->(:Cancelled))* (passed)
+      WITH DISTINCT passed MATCH (passed)-[e:DEPENDS_ON]->(d)
+      WITH d, collect(e) AS edges
+      CALL (d, edges) {
+        UNWIND edges AS edge RETURN d AS next, 2 AS hop, edge
+        UNION ALL
+        WITH d WHERE NOT d:Cancelled
+        MATCH (d) (()-[:DEPENDS_ON]->(:Cancelled))* (passed)
+        WITH DISTINCT passed MATCH (passed)-[e:DEPENDS_ON]->(next)
+        // A cancelled task past hop 2 is not part of the walk, so its notes are not shown.
+        RETURN next, 3 AS hop, CASE WHEN NOT passed:Cancelled THEN e END AS edge
+      }
+      RETURN next AS d, hop, edge AS e
     }
-    WITH next AS d, min(hop) AS hop, collect(DISTINCT edge) AS edges
-    CALL (d, hop, edges) {
-      UNWIND edges AS edge RETURN d AS next, hop AS hops, edge
-      UNION ALL
-      WITH d WHERE hop = 2 AND NOT d:Cancelled
-      MATCH (d) (()-[:DEPENDS_ON]->(:Cancelled))* (passed)
-      WITH DISTINCT passed MATCH (passed)-[e:DEPENDS_ON]->(next)
-      // A cancelled task past hop 2 is not part of the walk, so its notes are not shown.
-      RETURN next, 3 AS hops, CASE WHEN NOT passed:Cancelled THEN e END AS edge
-    }
-    RETURN 'upstream' AS side, next AS d, min(hops) AS hop, collect(edge) AS edges
+    RETURN 'upstream' AS side, d, min(hop) AS hop, collect(DISTINCT e) AS edges
     UNION ALL
     WITH t WHERE $args.downstream
     MATCH (t) (()<-[:DEPENDS_ON]-(:Cancelled))* (passed)

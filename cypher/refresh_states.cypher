@@ -1,6 +1,6 @@
 // Brings the stored state up to date after a write, for just the tasks that it can affect: those
 // whose own edges changed, and the effective dependents of prerequisites that changed.
-// With `disturbed`, it also marks those dependents that have started, so that they turn stale.
+// The project's counts follow. With `disturbed`, dependents that have started turn stale.
 CALL () {
   UNWIND $args.task_ids AS id
   MATCH (t:Task {id: id}) USING INDEX SEEK t:Task(id)
@@ -27,4 +27,11 @@ WITH t, has_blockers, t.state AS before, CASE
   WHEN has_blockers AND t.status IN ['DRAFT', 'PLANNED'] THEN 'BLOCKED'
   ELSE t.unblocked_state END AS after
 SET t.has_blockers = has_blockers, t.state = after
-RETURN collect([t.rank, t.id, has_blockers, before, after]) AS changed
+WITH collect([t.rank, t.id, has_blockers, before, after]) AS changed,
+     count(CASE after WHEN 'READY' THEN 1 END) - count(CASE before WHEN 'READY' THEN 1 END) AS ready,
+     count(CASE after WHEN 'BLOCKED' THEN 1 END) - count(CASE before WHEN 'BLOCKED' THEN 1 END)
+       AS blocked
+MATCH (p:Space {id: $args.project_id})
+USING INDEX SEEK p:Space(id)
+SET p.ready = p.ready + ready, p.blocked = p.blocked + blocked
+RETURN changed

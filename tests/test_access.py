@@ -231,6 +231,7 @@ def test_a_token_for_one_project_works_there_and_learns_of_no_other(api, project
 
         api.do("projectDelete", projectId=project, preview=False)
         assert limited.project(api.new_project(identifier=project), "id") is None
+        assert limited.project(project, "ready { totalCount }") is None
 
 
 def test_revocation_holds_in_every_process_and_ends_subscriptions(api, other_api, project):

@@ -1,5 +1,8 @@
+from random import Random
+
 import pytest
-from support.client import refs
+from support.client import edge, refs
+from support.oracle import Oracle
 
 
 def reach(api, ref, side, arguments=""):
@@ -104,3 +107,49 @@ def test_layers_with_fifty_million_paths_are_answered(api, middle, hops):
     for place in range(5):
         now_ready = api.update(task[f"L0P{place}"], status="DONE")["nowReady"]
     assert len(now_ready) == 5
+
+
+@pytest.mark.parametrize(
+    ("looks_back", "share_cancelled"),
+    [(1, 0), (12, 0.2), (12, 0.97), (900, 0.3)],
+    ids=["chain", "deep", "mostly cancelled", "wide"],
+)
+def test_the_first_page_of_a_large_closure_is_exact(api, project, looks_back, share_cancelled):
+    random, graph = Random(looks_back), Oracle()
+    for n in range(1, 901):
+        graph.add_node(n, status="CANCELLED" if random.random() < share_cancelled else "PLANNED")
+        earlier = range(max(1, n - looks_back), n)
+        graph.add_edges_from((n, other) for other in random.sample(earlier, min(2, len(earlier))))
+    tasks = {str(n): {"title": "T", "status": graph.status(n)} for n in graph}
+    task = api.plan(project, tasks, [edge(str(a), str(b)) for a, b in graph.edges])
+    for number, side in [(1, "downstream"), (900, "upstream")]:
+        expected = [(hops, task[str(other)]) for hops, other in graph.reach(number, side)]
+        for first in (0, 7, 250):
+            parts = "totalCount pageInfo { hasNextPage } nodes { hops task { ref } }"
+            page = api.task(task[str(number)], f"{side}(first: {first}) {{ {parts} }}")[side]
+            assert [(n["hops"], n["task"]["ref"]) for n in page["nodes"]] == expected[:first]
+            assert page["totalCount"] == len(expected)
+            assert page["pageInfo"]["hasNextPage"] == (len(expected) > first)
+
+
+def test_a_repeated_analysis_shows_what_another_process_wrote(api, other_api):
+    project, task = api.graph("A>B")
+    both = """criticalPath { tasks { nodes { title } } }
+      executionOrder { nodes { task { title state } } }"""
+    assert api.project(project, both) == api.project(project, both)
+    other_api.update(task["B"], title="Renamed", status="IN_PROGRESS")
+    found = api.project(project, both)
+    assert found["criticalPath"]["tasks"]["nodes"][0] == {"title": "Renamed"}
+    assert found["executionOrder"]["nodes"][0]["task"]["state"] == "IN_PROGRESS"
+
+
+def test_each_alias_of_ready_has_its_own_page_and_its_own_error(api):
+    project, task = api.graph("A B")
+    found = api.project(
+        project, "one: ready(first: 1) { nodes { ref } } all: ready { nodes { title } }"
+    )
+    assert refs(found["one"]) == [task["A"]]
+    assert found["all"]["nodes"] == [{"title": "Task A"}, {"title": "Task B"}]
+    asked = "query($id: ID!) { project(id: $id) { ready(first: 251) { totalCount } } }"
+    assert api.post(asked, id=project).json()["errors"][0]["path"] == ["project", "ready"]
+    assert api.project("NOSUCH", "ready { totalCount }") is None

@@ -188,17 +188,15 @@ def test_the_budget_shortens_far_things_first_and_shares_fairly(api):
 
 
 def test_a_crowd_of_prerequisites_is_counted_and_does_not_hide_the_task(api, project):
-    tasks = {f"p{n}": {"title": f"Prerequisite {n}"} for n in range(1500)}
-    edges = [edge("hub", key) for key in tasks]
-    hub = api.plan(project, tasks | {"hub": {"title": "Hub", "description": "Job. " * 500}}, edges)[
-        "hub"
-    ]
+    tasks = {f"p{n}": {"title": f"Prerequisite {n}"} for n in range(5000)}
+    hub = api.new_task(project, "Hub", description="Job. " * 500)
+    api.plan(project, tasks, [edge(hub, key) for key in tasks])
     context = api.context(hub)
     assert_sound(context, 32000)
     assert context["markdown"].count("Job.") == 500
     for omission in context["omissions"]:
         shown = section(context, omission["section"]).count("- **")
-        assert shown >= 20 and shown + omission["count"] == 1500
+        assert shown >= 20 and shown + omission["count"] == 5000
         assert f"{omission['count']} more" in section(context, omission["section"])
     assert [omission["what"] for omission in context["omissions"]] == ["blockers", "prerequisites"]
 

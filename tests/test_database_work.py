@@ -74,13 +74,13 @@ def test_everyday_calls_make_few_round_trips(api):
 
     assert read(briefing.replace("task", "task(id: $id)"), task["A"]) == 1
     assert read("project(id: $id) { progress { percent } }", project) == 1
-    assert read("project(id: $id) { ready { totalCount nodes { ref } } }", project) <= 2
-    assert write("taskCreate", "task { ref }", projectId=project, task={"title": "x"}) <= 3
-    assert write("edgeCreate", "edge { id }", **edge(task["C"], task["B"])) <= 6
-    assert write("claimAcquire", briefing, projectId=project, worker="w") <= 5
+    assert read("project(id: $id) { ready { totalCount nodes { ref } } }", project) == 1
+    assert write("taskCreate", "task { ref }", projectId=project, task={"title": "x"}) == 2
+    assert write("edgeCreate", "edge { id }", **edge(task["C"], task["B"])) <= 5
+    assert write("claimAcquire", briefing, projectId=project, worker="w") <= 4
     done = {"taskId": task["B"], "status": "DONE", "overrideClaim": True}
-    assert write("taskUpdate", "nowReady { ref }", **done) <= 5
-    read(path := "project(id: $id) { criticalPath { length } }", project)
+    assert write("taskUpdate", "nowReady { ref }", **done) <= 4
+    read(path := "project(id: $id) { criticalPath { tasks { nodes { ref title } } } }", project)
     assert read(path, project) == 1
 
 
@@ -95,6 +95,7 @@ def test_database_hits_do_not_grow_with_the_project(api, driver, name):
         args = {
             "project_id": project_id,
             "identifier": project,
+            "key": project,
             "project_fields": PROJECT_FIELDS,
             "keys": [ref],
             "task_keys": [ref],

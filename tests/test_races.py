@@ -1,6 +1,7 @@
 """Callers are spread over two server processes, so only the database's lock keeps them apart."""
 
 from functools import partial
+from threading import Event
 
 import pytest
 from support.client import codes, edge, unique
@@ -81,3 +82,37 @@ def test_writes_racing_a_deletion_succeed_or_find_nothing(api, other_api):
     deleted, *writes = at_once(delete, *[write] * 8)
     assert deleted["deleted"] and api.task(task["A"]) is None
     assert {code for result in writes for code in codes(result)} <= {"NOT_FOUND"}
+
+
+def test_reads_beside_deletions_and_edits_never_fail_unexpectedly(api, other_api):
+    project, task = api.graph(" ".join(f"T{n}>T{n - 1} T{n}>HUB" for n in range(1, 40)))
+    everything = """query($id: ID!, $hub: ID!) {
+      task(id: $hub) { context(depth: PLANNING) { markdown } history { nodes { summary } }
+        downstream { nodes { task { ref title state } } }
+        edges { nodes { statement sourceTask { title } } } }
+      project(id: $id) { overview ready { nodes { ref title } } edges { nodes { statement } }
+        executionOrder { nodes { task { ref description } } }
+        found: tasks(filter: {text: "task"}) { nodes { ref } }
+        tasks { nodes { ref stale acceptanceCriteria { text checked } decisions { text }
+          blockers(first: 2) { nodes { ref } } context(depth: AGENT) { markdown } } } } }"""
+    finished = Event()
+
+    def take_apart():
+        try:
+            for n in range(40):
+                ref = task[f"T{n}"]
+                other_api.update(ref, status="CANCELLED", addCriteria=["A"], addDecisions=["B"])
+                other_api.do("taskDelete", taskId=ref, preview=False)
+            other_api.do("projectDelete", projectId=project, preview=False)
+        finally:
+            finished.set()
+
+    def read():
+        seen = set()
+        while not finished.is_set():
+            body = api.post(everything, id=project, hub=task["HUB"]).json()
+            seen |= {error["extensions"]["code"] for error in body.get("errors", [])} or {"sound"}
+        return seen
+
+    _, *seen = at_once(take_apart, read, read)
+    assert {"sound"} <= set.union(*seen) <= {"sound", "NOT_FOUND"}

@@ -103,8 +103,9 @@ class Project:
     async def ready(
         project: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
-        asked = (page(first, after), task_fields(info, "nodes"))
-        return await task_lists.queue(info.context.call, project, TaskState.READY, *asked)
+        asked = (TaskState.READY, page(first, after), task_fields(info, "nodes"))
+        ahead = info.context.read_ahead.get((project.id, *asked))
+        return ahead or await task_lists.queue(info.context.call, project, *asked)
 
     @resolves(Page[Task], "Its BLOCKED tasks, by priority and then number.")
     @staticmethod

@@ -1,6 +1,7 @@
 """The queries and the subscription."""
 
 from collections.abc import AsyncGenerator
+from contextlib import suppress
 from typing import Annotated
 
 import strawberry
@@ -13,8 +14,10 @@ from piyaz_gql.api.scope import Info, arguments_of, task_fields
 from piyaz_gql.api.task import Edge, Task
 from piyaz_gql.api.values import Event
 from piyaz_gql.model import records
-from piyaz_gql.model.enums import ContextDepth
+from piyaz_gql.model.enums import ContextDepth, TaskState
+from piyaz_gql.model.errors import Refusal
 from piyaz_gql.model.limits import DEFAULT_PAGE
+from piyaz_gql.model.pages import Window
 from piyaz_gql.network import contexts, edges, history, projects, task_lists, tokens
 
 ProjectId = Annotated[ID, argument(description=PROJECT_ID)]
@@ -26,6 +29,9 @@ _WITH_CONTEXT = frozenset(contexts.WITH_CONTEXT)
 class Query:
     @resolves(Project | None, "One project.")
     async def project(self, info: Info, id: ProjectId) -> object:
+        if asked := arguments_of(info, "ready"):
+            with suppress(Refusal):  # it is raised again below, on the field that it belongs to
+                return await _project_with_ready(info, id, page(asked["first"], asked.get("after")))
         return (await projects.find_projects(info.context.call, [id]))[0]
 
     @resolves(Page[Project], "The projects, oldest first.")
@@ -50,6 +56,14 @@ class Query:
     @resolves(list[Token], "The access tokens in force. For admins.")
     async def tokens(self, info: Info) -> object:
         return await tokens.list_tokens(info.context.call)
+
+
+async def _project_with_ready(info: Info, key: str, window: Window) -> records.Project | None:
+    asked = (TaskState.READY, window, task_fields(info, "ready", "nodes"))
+    if (found := await task_lists.project_with_queue(info.context.call, key, *asked)) is None:
+        return None
+    project, info.context.read_ahead[project.id, *asked] = found
+    return project
 
 
 async def _task_with_context(

@@ -20,6 +20,7 @@ from strawberry.types import ExecutionContext
 
 from piyaz_gql.api import cost
 from piyaz_gql.api.common import DATE_TIME, DateTime
+from piyaz_gql.api.executor import Executor
 from piyaz_gql.api.mutation import Mutation
 from piyaz_gql.api.query import Query, Subscription
 from piyaz_gql.api.scope import Scope
@@ -115,5 +116,6 @@ schema = _Schema(
     Mutation,
     Subscription,
     extensions=[_Guard],
+    execution_context_class=Executor,
     config=StrawberryConfig(scalar_map={DateTime: DATE_TIME}),
 )

@@ -15,7 +15,6 @@ from graphql import (
 from graphql.execution.values import VariableValues
 from strawberry.dataloader import DataLoader
 
-from piyaz_gql.context.document import Context
 from piyaz_gql.model.records import Task
 from piyaz_gql.network.services import Call
 from piyaz_gql.network.task_lists import Fields
@@ -46,7 +45,7 @@ _TASK_NEEDS: dict[str, Fields] = {
 class Scope:
     def __init__(self, call: Call) -> None:
         self.call = call
-        self.read_ahead: dict[Hashable, Context] = {}  # by task id, depth and budget
+        self.read_ahead: dict[Hashable, object] = {}  # by the parent's id and the arguments
         self._loaders: dict[Hashable, DataLoader[Any, Any]] = {}
         self._fields: dict[Hashable, Fields] = {}
 

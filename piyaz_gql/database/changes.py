@@ -121,24 +121,22 @@ class Write:
             if task.status not in UNSTARTED and task.id not in self._new_tasks
         ]
         before = await self._count_prerequisites(watched)
-        unsettled = await self._save_graph()
+        unsettled = self._settle_tasks()
+        for name, args in self._removals:
+            await self.tx.run(name, **args)
+        await self._save_changes()
         after = await self._count_prerequisites(watched)
         # A write only adds dependencies or only removes them, so equal counts are equal sets.
-        turned_stale = [task_id for task_id in before if after.get(task_id) != before[task_id]]
-        await self._update({task: {"disturbed": self.first_revision} for task in turned_stale})
+        if turned_stale := [task for task in before if after.get(task) != before[task]]:
+            patches = {task: {"disturbed": self.first_revision} for task in turned_stale}
+            await self.tx.run("save_changes", updates=_updates(patches))
         await self._refresh_states(unsettled)
-        if self.events:
-            names = changed_fields(self._project_before, self.project, PROJECT_FIELDS)
-            await self.tx.run(
-                "record_events",
-                project_id=self.project.id,
-                changes={name: getattr(self.project, name) for name in names},
-                events=[properties_of(event) for event in self.events],
-            )
 
-    async def _save_graph(self) -> list[str]:
+    def _settle_tasks(self) -> list[str]:
         """Returns the ids of the tasks whose own blockers may have changed."""
-        project, unsettled = self.project, list(self._rewired)
+        project = self.project
+        # One more dependency changes nothing for a task that is blocked already.
+        unsettled = [t.id for t in self._rewired.values() if self._removals or not t.has_blockers]
         self._prerequisites.update(
             task.id for task in self._rewired.values() if task.status == TaskStatus.CANCELLED
         )
@@ -156,21 +154,21 @@ class Write:
             task.settle_state()
             project.total += 1
             project.count(task.state, 1)
-
-        await self._update(self._patches)
-        for name, args in self._removals:
-            await self.tx.run(name, **args)
-        if self._new_tasks:
-            tasks = [task_properties(task) for task in self._new_tasks.values()]
-            await self.tx.run("create_tasks", tasks=tasks)
-        if self._new_edges:
-            await self.tx.run("create_edges", edges=[edge_row(edge) for edge in self._new_edges])
         return unsettled
 
-    async def _update(self, patches: dict[str, dict[str, Any]]) -> None:
-        if patches:
-            tasks = [{"id": task_id, "changes": changes} for task_id, changes in patches.items()]
-            await self.tx.run("update_tasks", tasks=tasks)
+    async def _save_changes(self) -> None:
+        if not self.events and not self._patches:
+            return
+        names = changed_fields(self._project_before, self.project, PROJECT_FIELDS)
+        await self.tx.run(
+            "save_changes",
+            updates=_updates(self._patches),
+            tasks=[task_properties(task) for task in self._new_tasks.values()],
+            edges=[edge_row(edge) for edge in self._new_edges],
+            events=[properties_of(event) for event in self.events],
+            project_id=self.project.id,
+            project={name: getattr(self.project, name) for name in names},
+        )
 
     async def _count_prerequisites(self, source_ids: list[str]) -> dict[str, int]:
         if not source_ids:
@@ -183,6 +181,7 @@ class Write:
             return
         (changed,) = await self.tx.run(
             "refresh_states",
+            project_id=self.project.id,
             task_ids=task_ids,
             prerequisite_ids=list(self._prerequisites),
             disturbed=self.first_revision if self._disturbs else None,
@@ -195,3 +194,7 @@ class Write:
                 task.has_blockers, task.state = has_blockers, after
             elif after == TaskState.READY and len(self.now_ready) < limits.PAGE:
                 self.now_ready.append(task_id)
+
+
+def _updates(patches: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:
+    return [{"id": task_id, "changes": changes} for task_id, changes in patches.items()]

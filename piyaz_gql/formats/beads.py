@@ -1,4 +1,4 @@
-"""Reads a Beads `issues.jsonl`. The file is streamed, and only ids and edges stay in memory."""
+"""Reads a Beads `issues.jsonl`. A large one is streamed: only ids and edges stay in memory."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -16,9 +16,11 @@ from piyaz_gql.formats.plan import ImportedTask, ImportPlan
 from piyaz_gql.formats.relations import Relation, Relations
 from piyaz_gql.formats.times import parse_nanoseconds
 from piyaz_gql.model import limits
+from piyaz_gql.model.enums import TaskStatus
 from piyaz_gql.model.errors import quoted
 
 _IDS = 5 * limits.PROJECT_TASKS  # skipped ones included
+_KEPT_IN_MEMORY_BYTES = 32 * 2**20
 _PARENT_TYPES = {"parentchild", "parent"}
 _BLOCKING_TYPES = {
     keyword(name): name for name in ("blocks", "blocked-by", "conditional-blocks", "waits-for")
@@ -49,12 +51,16 @@ def read_beads(path: Path) -> ImportPlan:
                 yield Entry(values, f"Line {line} ({quoted(issue_id)})", issue_id, findings)
 
     def tasks() -> Iterator[ImportedTask]:
-        return map(task_of, issues(Findings()))
+        return iter(kept) if kept else map(task_of, issues(Findings()))
 
-    statuses = []
+    statuses: list[TaskStatus] = []
+    kept: list[ImportedTask] = []
+    is_small = path.stat().st_size <= _KEPT_IN_MEMORY_BYTES
     relations = Relations(ids, findings)
     for issue in issues(findings):
-        statuses.append(task_of(issue).status)
+        statuses.append((task := task_of(issue)).status)
+        if is_small:
+            kept.append(task)
         for dependency in issue.entries("dependencies", text_is="depends_on_id"):
             _add_relation(dependency, numbers, relations)
     edges = relations.edges()

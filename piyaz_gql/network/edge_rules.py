@@ -13,7 +13,7 @@ from piyaz_gql.model.names import new_id
 from piyaz_gql.model.records import Edge, Task, edge_identity, in_words
 
 # All that has to be known of a task to change its edges.
-ENDPOINT = columns("id", "project_id", "ref", "status", "attempts")
+ENDPOINT = columns("id", "project_id", "ref", "status", "has_blockers", "attempts")
 
 _LONGEST_RING_IN_A_MESSAGE = 12
 

@@ -126,10 +126,9 @@ async def _store(call: Call, bundle: Bundle) -> None:
 
     try:
         await space.empty()  # of what an earlier restore, or a deletion, left behind
-        await _send(space, "create_tasks", "tasks", bundle.tasks, task_properties)
-        await _send(space, "create_edges", "edges", bundle.edges, edge_row)
-        events = {"project_id": project.id, "changes": {}}
-        await _send(space, "record_events", "events", bundle.events, properties_of, **events)
+        await _send(space, "tasks", bundle.tasks, task_properties)
+        await _send(space, "edges", bundle.edges, edge_row)
+        await _send(space, "events", bundle.events, properties_of)
         await space.transact(reveal)
     except (Refusal, ConstraintError) as error:
         with suppress(Unavailable):  # the sweep clears up after any other failure
@@ -141,12 +140,7 @@ async def _store(call: Call, bundle: Bundle) -> None:
 
 
 async def _send(
-    space: Space,
-    statement: str,
-    name: str,
-    items: Iterator[Item],
-    to_row: Callable[[Item], Any],
-    **args: Any,
+    space: Space, name: str, items: Iterator[Item], to_row: Callable[[Item], Any]
 ) -> None:
     """Prepares each batch in a thread while the database stores the one before."""
 
@@ -162,5 +156,5 @@ async def _send(
 
     batch = await asyncio.to_thread(next_batch)
     while batch:
-        storing = space.run(statement, **{name: batch}, **args)
+        storing = space.run("save_changes", **{name: batch})
         _, batch = await asyncio.gather(storing, asyncio.to_thread(next_batch))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 from piyaz_gql.database import deadline
 from piyaz_gql.database.changes import Write
@@ -28,10 +29,13 @@ _NO_PROJECT_YET = ""
 async def find_projects(call: Call, keys: Sequence[str]) -> list[Project | None]:
     wanted = [names.lookup_key(key) for key in keys]
     (rows,) = await call.database.run("find_projects", keys=wanted, fields=PROJECT_FIELDS)
+    found = {key: visible_project(call, row) for key, row in rows}
+    return [found.get(key) for key in wanted]
+
+
+def visible_project(call: Call, row: Sequence[Any]) -> Project | None:
     # A project that is being deleted at this moment has lost all but its id.
-    found = {key: Project(*row) for key, row in rows if None not in row}
-    visible = {key: project for key, project in found.items() if call.caller.sees(project.id)}
-    return [visible.get(key) for key in wanted]
+    return Project(*row) if None not in row and call.caller.sees(row[0]) else None
 
 
 async def get_project(call: Call, key: str) -> Project:

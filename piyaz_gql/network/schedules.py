@@ -1,13 +1,14 @@
 """Keeps the unfinished graph of recently analysed projects, and brings it up to date by events."""
 
 import asyncio
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from piyaz_gql.database.connection import Database
 from piyaz_gql.database.writer import Writer
 from piyaz_gql.model.enums import TaskState
 from piyaz_gql.model.names import number_of
-from piyaz_gql.model.records import Project
+from piyaz_gql.model.records import Project, Task
 from piyaz_gql.model.schedule import OpenTask, Schedule
 
 _MOST_TASKS = 200_000
@@ -20,6 +21,7 @@ _NOT_DONE = [state for state in TaskState if state != TaskState.DONE]
 class _Entry:
     revision: int = 0
     schedule: Schedule = field(default_factory=lambda: Schedule({}))
+    tasks_read: dict[Hashable, dict[int, Task]] = field(default_factory=dict)
     updating: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
@@ -39,6 +41,11 @@ class Schedules:
                 self._evict()
         return entry.schedule
 
+    def tasks_read(self, project: Project) -> dict[Hashable, dict[int, Task]]:
+        """Room for the tasks behind a schedule's pages. Any event empties it."""
+        entry = self._entries.get(project.position)
+        return entry.tasks_read if entry and entry.revision == project.revision else {}
+
     async def _update(self, entry: _Entry, project: Project) -> None:
         tasks: dict[int, OpenTask] = {}
         states, refs = _NOT_DONE, []
@@ -56,7 +63,7 @@ class Schedules:
             "list_open_tasks", project_id=project.id, states=states, refs=refs
         )
         tasks.update((number, OpenTask(*rest)) for number, *rest in rows)
-        entry.revision, entry.schedule = project.revision, Schedule(tasks)
+        entry.revision, entry.schedule, entry.tasks_read = project.revision, Schedule(tasks), {}
 
     def _evict(self) -> None:
         while len(self._entries) > _MOST_PROJECTS or (

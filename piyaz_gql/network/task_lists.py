@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from piyaz_gql.database.rows import TASK_FIELDS, columns, project_term
+from piyaz_gql.database.rows import PROJECT_FIELDS, TASK_FIELDS, columns, project_term
 from piyaz_gql.model import limits
 from piyaz_gql.model.checks import Problems
 from piyaz_gql.model.enums import TaskState
@@ -13,6 +13,7 @@ from piyaz_gql.model.names import lookup_key
 from piyaz_gql.model.pages import Page, Window, minor_of
 from piyaz_gql.model.records import Project, Task
 from piyaz_gql.model.words import query_terms
+from piyaz_gql.network.projects import visible_project
 from piyaz_gql.network.services import Call
 
 Fields = tuple[str, ...]
@@ -64,17 +65,27 @@ async def queue(
     call: Call, project: Project, state: TaskState, window: Window, fields: Fields
 ) -> Page[Task]:
     """The tasks in a state that the project counts, by priority and then number."""
+    found = await project_with_queue(call, project.id, state, window, fields)
+    return found[1] if found else Page([], 0, False, None)
+
+
+async def project_with_queue(
+    call: Call, key: str, state: TaskState, window: Window, fields: Fields
+) -> tuple[Project, Page[Task]] | None:
     wanted = columns(*fields)
-    (rows,) = await call.database.run(
+    found = await call.database.run(
         "list_queue",
-        project_id=project.id,
+        key=lookup_key(key),
+        project_fields=PROJECT_FIELDS,
         state=state,
         after=window.start("queue"),
         limit=window.fetch,
         fields=wanted.stored,
     )
-    page = window.page("queue", rows, lambda row: row[0], getattr(project, state.lower()))
-    return page.holding([wanted.read(row) for _, row in page.nodes])
+    if not found or not (project := visible_project(call, found[0])):
+        return None
+    page = window.page("queue", found[1], lambda row: row[0], getattr(project, state.lower()))
+    return project, page.holding([wanted.read(row[1:]) for row in page.nodes])
 
 
 async def list_tasks(

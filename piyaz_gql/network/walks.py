@@ -1,7 +1,7 @@
 """Effective prerequisites and dependents. Each function answers for many tasks of one project."""
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from piyaz_gql.database import deadline
@@ -19,6 +19,7 @@ from piyaz_gql.network.task_lists import Fields, queue, tasks_behind
 Side = Literal["upstream", "downstream"]
 
 _STEPWISE_HOPS = 3  # up to here, a round trip for each hop beats fetching the whole closure
+_NEAR_PART = 400  # tasks, which nearly always hold every hop of a first page
 
 
 class Reached(NamedTuple):
@@ -82,21 +83,55 @@ async def reach(
 ) -> list[Page[Reach]]:
     max_hops = limits.PROJECT_TASKS if max_hops is None else max_hops
     check_range("max_hops", max_hops, 1, 2**31 - 1)
-    if max_hops <= _STEPWISE_HOPS:
-        graph, cancelled = await _nearby(call.database, side, tasks, max_hops), set[int]()
-    else:
-        (rows,) = await call.database.run(f"walk_{side}", ids=[task.id for task in tasks])
-        graph = {number: others for number, _, others in rows}
-        cancelled = {number for number, is_cancelled, _ in rows if is_cancelled}
-    keys = []
-    for task in tasks:
-        hops = effective_hops(task.number, graph, cancelled)
-        ordered = sorted([sort_key(hop, number) for number, hop in hops.items() if hop <= max_hops])
-        keys.append(window.page_of_keys(side, ordered))
-        deadline.seconds_left()
-        await asyncio.sleep(0)  # a page of large closures must not hold up other requests
+    keys = None
+    if len(tasks) == 1 and max_hops >= limits.PROJECT_TASKS and window.after is None:
+        keys = await _first_page(call.database, side, tasks[0], window)
+    keys = keys or await _any_pages(call.database, side, tasks, max_hops, window)
     pages = await tasks_behind(call, tasks[0].project_id, keys, fields)
     return [page.holding([Reach(major_of(key), t) for key, t in page.nodes]) for page in pages]
+
+
+async def _any_pages(
+    runner: Runner, side: Side, tasks: Sequence[Task], max_hops: int, window: Window
+) -> list[Page[int]]:
+    if max_hops <= _STEPWISE_HOPS:
+        graph, cancelled = await _nearby(runner, side, tasks, max_hops), set[int]()
+    else:
+        graph, cancelled, _ = await _closure(runner, side, tasks, limits.PROJECT_TASKS)
+    pages = []
+    for task in tasks:
+        hops = effective_hops(task.number, graph, cancelled)
+        pages.append(window.page_of_keys(side, _keys_within(hops, max_hops)))
+        deadline.seconds_left()
+        await asyncio.sleep(0)  # a page of large closures must not hold up other requests
+    return pages
+
+
+async def _first_page(
+    runner: Runner, side: Side, task: Task, window: Window
+) -> list[Page[int]] | None:
+    """Counts the whole closure, but fetches only its near part. None if that proves too little."""
+    graph, cancelled, total = await _closure(runner, side, [task], _NEAR_PART + 2 * window.first)
+    hops = effective_hops(task.number, graph, cancelled)
+    # A task that was not fetched may be cancelled, and lead to others at its own distance.
+    unsure = [hop for number, hop in hops.items() if number not in graph]
+    page = window.page_of_keys(side, _keys_within(hops, min(unsure, default=len(graph) + 1) - 1))
+    if unsure:
+        page.total_count = total - (task.number not in cancelled)
+    return [page] if page.has_next_page or (task.number in graph and not unsure) else None
+
+
+def _keys_within(hops: Mapping[int, int], max_hops: int) -> list[int]:
+    return sorted([sort_key(hop, number) for number, hop in hops.items() if hop <= max_hops])
+
+
+async def _closure(
+    runner: Runner, side: Side, tasks: Sequence[Task], limit: int
+) -> tuple[dict[int, list[int]], set[int], int]:
+    """Where its first `limit` tasks lead, which of those are cancelled, and its whole count."""
+    total, rows = await runner.run(f"walk_{side}", ids=[task.id for task in tasks], limit=limit)
+    cancelled = {number for number, is_cancelled, _ in rows if is_cancelled}
+    return {number: others for number, _, others in rows}, cancelled, total
 
 
 async def _nearby(
