@@ -90,7 +90,8 @@ def test_reads_beside_deletions_and_edits_never_fail_unexpectedly(api, other_api
       task(id: $hub) { context(depth: PLANNING) { markdown } history { nodes { summary } }
         downstream { nodes { task { ref title state } } }
         edges { nodes { statement sourceTask { title } } } }
-      project(id: $id) { overview ready { nodes { ref title } } edges { nodes { statement } }
+      project(id: $id) { history { nodes { summary } } overview
+        ready { nodes { ref title } } edges { nodes { statement } }
         executionOrder { nodes { task { ref description } } }
         found: tasks(filter: {text: "task"}) { nodes { ref } }
         tasks { nodes { ref stale acceptanceCriteria { text checked } decisions { text }

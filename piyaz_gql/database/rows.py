@@ -5,11 +5,13 @@ from dataclasses import fields
 from functools import lru_cache
 from typing import Any
 
-from piyaz_gql.model.records import Criterion, Decision, Edge, Link, Project, Task
+from piyaz_gql.database.torn import TornRead, whole
+from piyaz_gql.model.records import Criterion, Decision, Edge, Event, Link, Project, Task
 from piyaz_gql.model.words import index_terms
 
 PROJECT_FIELDS = tuple(field.name for field in fields(Project))
 TASK_FIELDS = tuple(field.name for field in fields(Task))
+_OPTIONAL = frozenset(field.name for field in fields(Task) if field.default is None)
 
 # A property holds plain values only, so a list of records is stored as a list for each part.
 _SPLIT: dict[str, tuple[type, dict[str, str]]] = {
@@ -34,14 +36,20 @@ class TaskColumns:
         self._plain = [name for name in self.names if name not in _SPLIT]
         self._split = [(name, *_SPLIT[name]) for name in self.names if name in _SPLIT]
         self.stored = self._plain + [part for _, _, parts in self._split for part in parts]
+        self._required = [place for place, name in enumerate(self.stored) if name not in _OPTIONAL]
 
     def read(self, row: Sequence[Any]) -> Task:
+        if None in row:
+            whole([row[place] for place in self._required])
         task = object.__new__(Task)
         for name, value in zip(self._plain, row, strict=False):
             setattr(task, name, value)
         start = len(self._plain)
         for name, record, parts in self._split:
-            setattr(task, name, list(map(record, *row[start : start + len(parts)])))
+            lists = row[start : start + len(parts)]
+            if len(set(map(len, lists))) > 1:
+                raise TornRead
+            setattr(task, name, list(map(record, *lists)))
             start += len(parts)
         return task
 
@@ -92,6 +100,17 @@ def edge_row(edge: Edge) -> list[Any]:
         "created_at": edge.created_at,
     }
     return [edge.source_id, edge.target_id, edge.edge_type, properties]
+
+
+def read_edge(row: Sequence[Any]) -> Edge:
+    return Edge(*whole(row))
+
+
+def read_event(properties: dict[str, Any] | None) -> Event:
+    try:
+        return Event(**properties or {})
+    except TypeError:
+        raise TornRead from None
 
 
 def properties_of(record: Any) -> dict[str, Any]:

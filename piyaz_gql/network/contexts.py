@@ -7,6 +7,7 @@ from piyaz_gql.context.document import Context, render
 from piyaz_gql.context.neighbourhood import Neighbour, Neighbourhood, Neighbours, Note
 from piyaz_gql.context.overview import SMALLEST_ENTRY_BYTES, Overview, render_overview
 from piyaz_gql.database.rows import columns
+from piyaz_gql.database.torn import rereads, whole
 from piyaz_gql.model import limits
 from piyaz_gql.model.checks import check_range
 from piyaz_gql.model.enums import FINISHED, ContextDepth, PathMeasure, TaskState, TaskStatus
@@ -41,6 +42,7 @@ def check_budget(max_bytes: int) -> None:
     check_range("max_bytes", max_bytes, limits.MIN_BUDGET_BYTES, limits.MAX_BUDGET_BYTES)
 
 
+@rereads
 async def read_contexts(
     call: Call, keys: Sequence[str], depth: ContextDepth, max_bytes: int, reserved_bytes: int = 0
 ) -> list[tuple[Task, Context] | None]:
@@ -67,6 +69,7 @@ def _neighbourhood(row: list[Any], lists: list[Any], *project_and_counts: Any) -
     task = _COLUMNS.read(row)
     for name, text in zip(_TEXTS, row[len(_COLUMNS.stored) :], strict=True):
         setattr(task, name, text)
+    whole([task.description, *project_and_counts])
     neighbours: dict[str, Any] = {
         name: Neighbours(total, [_neighbour(*entry) for entry in entries])
         for name, total, entries in lists
@@ -77,7 +80,8 @@ def _neighbourhood(row: list[Any], lists: list[Any], *project_and_counts: Any) -
 def _neighbour(
     number: int, title: str, status: TaskStatus, hop: int, notes: list[Any], *texts: Any
 ) -> Neighbour:
-    return Neighbour(number, title, status, hop, sorted(map(Note._make, notes)), *texts)
+    whole((number, title, status))
+    return Neighbour(number, title, status, hop, sorted(map(Note._make, map(whole, notes))), *texts)
 
 
 async def overview(call: Call, project: Project, max_bytes: int) -> str:

@@ -6,6 +6,8 @@ from typing import Any
 
 from piyaz_gql.database.changes import Write
 from piyaz_gql.database.connection import Runner
+from piyaz_gql.database.rows import read_edge
+from piyaz_gql.database.torn import rereads
 from piyaz_gql.database.writer import Anchor
 from piyaz_gql.model.checks import Problems
 from piyaz_gql.model.enums import EdgeDirection, EdgeType, ErrorCode, EventType
@@ -20,11 +22,13 @@ from piyaz_gql.network.edge_rules import ENDPOINT, Proposal
 from piyaz_gql.network.services import Call
 
 
+@rereads
 async def find_edge(call: Call, key: str) -> Edge | None:
     row = await call.database.run("find_edge", id=lookup_key(key))
-    return edge if row and call.caller.sees((edge := Edge(*row[0])).project_id) else None
+    return edge if row and call.caller.sees((edge := read_edge(row[0])).project_id) else None
 
 
+@rereads
 async def edges_of_project(
     call: Call, project: Project, edge_type: EdgeType | None, window: Window
 ) -> Page[Edge]:
@@ -39,6 +43,7 @@ async def edges_of_project(
     return _page(window, rows, sum(getattr(project, kind.lower()) for kind in types))
 
 
+@rereads
 async def edges_of_tasks(
     runner: Runner,
     tasks: Sequence[Task],
@@ -59,7 +64,7 @@ async def edges_of_tasks(
 
 
 def _page(window: Window, rows: list[Any], total: int) -> Page[Edge]:
-    edges = [Edge(*row) for row in rows]
+    edges = [read_edge(row) for row in rows]
     return window.page("edges", edges, lambda edge: edge.number, total)
 
 
@@ -161,7 +166,7 @@ async def _by_id(write: Write, key: str) -> Edge:
     row = await write.tx.run("find_edge", id=lookup_key(key))
     if not row:
         raise not_found("edge", key, ["edge_id"])
-    return Edge(*row[0])
+    return read_edge(row[0])
 
 
 async def _by_ends(write: Write, source_key: str, target_key: str, edge_type: EdgeType) -> Edge:

@@ -10,11 +10,12 @@ from contextlib import asynccontextmanager, closing
 from typing import Any
 
 from piyaz_gql.database.connection import Runner
-from piyaz_gql.database.rows import WHOLE_TASK
+from piyaz_gql.database.rows import WHOLE_TASK, read_edge
+from piyaz_gql.database.torn import rereads
 from piyaz_gql.formats import archive
 from piyaz_gql.model.errors import not_found
 from piyaz_gql.model.names import number_of
-from piyaz_gql.model.records import Edge, Project
+from piyaz_gql.model.records import Project
 from piyaz_gql.network.history import events_between
 from piyaz_gql.network.projects import get_project
 from piyaz_gql.network.services import Call
@@ -42,13 +43,14 @@ class _Copy:
         self._spool = spool
         self._project = project
 
+    @rereads
     async def read(self, runner: Runner, **which: Any) -> None:
         (rows,) = await runner.run(
             "export_tasks", project_id=self._project.id, fields=WHOLE_TASK.stored, **which
         )
         for row, edge_rows in rows:
             task = WHOLE_TASK.read(row)
-            edges = sorted((Edge(*edge) for edge in edge_rows), key=lambda edge: edge.number)
+            edges = sorted((read_edge(edge) for edge in edge_rows), key=lambda edge: edge.number)
             lines = (task.number, archive.record_lines([task]), archive.record_lines(edges))
             self._spool.execute("REPLACE INTO copy VALUES (?, ?, ?)", lines)
 

@@ -6,6 +6,8 @@ from typing import Any
 
 from piyaz_gql.database import deadline
 from piyaz_gql.database.connection import Runner
+from piyaz_gql.database.rows import read_event
+from piyaz_gql.database.torn import rereads
 from piyaz_gql.model import edits
 from piyaz_gql.model.checks import check_range
 from piyaz_gql.model.enums import ErrorCode
@@ -25,11 +27,12 @@ _LIVE_BATCH = 25  # one event can hold a megabyte
 _LOOK_UP_EVERY_SECONDS = 2  # to notice a revoked token or a deleted project
 
 
+@rereads
 async def events_between(runner: Runner, project_id: str, after: int, until: int) -> list[Event]:
     (rows,) = await runner.run(
         "list_project_events", project_id=project_id, after=after, until=until
     )
-    return [Event(**row) for row in rows]
+    return [read_event(row) for row in rows]
 
 
 async def of_project(call: Call, project: Project, window: Window) -> Page[Event]:
@@ -38,6 +41,7 @@ async def of_project(call: Call, project: Project, window: Window) -> Page[Event
     return window.page("history", events[::-1], _revision, project.revision)
 
 
+@rereads
 async def of_tasks(call: Call, tasks: Sequence[Task], window: Window) -> list[Page[Event]]:
     (rows,) = await call.database.run(
         "list_task_events",
@@ -48,6 +52,7 @@ async def of_tasks(call: Call, tasks: Sequence[Task], window: Window) -> list[Pa
     return _pages(window, "history", rows)
 
 
+@rereads
 async def context_changes(
     call: Call, tasks: Sequence[Task], since: int | None, window: Window
 ) -> list[Page[Event]]:
@@ -83,7 +88,7 @@ async def context_changes(
 
 def _pages(window: Window, order: str, rows: list[Any]) -> list[Page[Event]]:
     return [
-        window.page(order, [Event(**event) for event in events], _revision, total)
+        window.page(order, [read_event(event) for event in events], _revision, total)
         for total, events in rows
     ]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from piyaz_gql.database.connection import Runner
 from piyaz_gql.database.rows import WHOLE_TASK, columns
+from piyaz_gql.database.torn import rereads
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import HintCode, ProjectStatus, TaskState
 from piyaz_gql.model.files import FileSet
@@ -71,6 +72,7 @@ async def overlapping(
     return [hints.about(HintCode.FILES_BUSY, message, refs)] if refs else []
 
 
+@rereads
 async def _candidates(
     runner: Runner, project: Project, request: ClaimAcquire, now: int, after: Task | None
 ) -> tuple[list[Task], list[Task], int | None]:

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from piyaz_gql.database.connection import Database
+from piyaz_gql.database.torn import rereads, whole
 from piyaz_gql.database.writer import Writer
 from piyaz_gql.model.enums import TaskState
 from piyaz_gql.model.names import number_of
@@ -46,6 +47,7 @@ class Schedules:
         entry = self._entries.get(project.position)
         return entry.tasks_read if entry and entry.revision == project.revision else {}
 
+    @rereads
     async def _update(self, entry: _Entry, project: Project) -> None:
         tasks: dict[int, OpenTask] = {}
         states, refs = _NOT_DONE, []
@@ -62,7 +64,9 @@ class Schedules:
         (rows,) = await self._database.run(
             "list_open_tasks", project_id=project.id, states=states, refs=refs
         )
-        tasks.update((number, OpenTask(*rest)) for number, *rest in rows)
+        for number, cancelled, priority, estimate, prerequisites in rows:
+            whole((number, priority, *prerequisites))
+            tasks[number] = OpenTask(cancelled, priority, estimate, prerequisites)
         entry.revision, entry.schedule, entry.tasks_read = project.revision, Schedule(tasks), {}
 
     def _evict(self) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from piyaz_gql.database.rows import PROJECT_FIELDS, TASK_FIELDS, columns, project_term
+from piyaz_gql.database.torn import rereads
 from piyaz_gql.model import limits
 from piyaz_gql.model.checks import Problems
 from piyaz_gql.model.enums import TaskState
@@ -22,6 +23,7 @@ _FEW = {TaskState.IN_PROGRESS, TaskState.IN_REVIEW}  # states that stay small as
 _LISTS = ("status", "state", "priority", "tags")
 
 
+@rereads
 async def find_tasks(call: Call, keys: Sequence[str], fields: Fields) -> list[Task | None]:
     wanted = columns("project_id", *fields)
     lookups = [lookup_key(key) for key in keys]
@@ -37,6 +39,7 @@ async def get_task(call: Call, key: str, fields: Fields = TASK_FIELDS) -> Task:
     return task
 
 
+@rereads
 async def tasks_by_number(
     call: Call, project_id: str, numbers: Sequence[int], fields: Fields
 ) -> dict[int, Task]:
@@ -69,6 +72,7 @@ async def queue(
     return found[1] if found else Page([], 0, False, None)
 
 
+@rereads
 async def project_with_queue(
     call: Call, key: str, state: TaskState, window: Window, fields: Fields
 ) -> tuple[Project, Page[Task]] | None:
@@ -88,6 +92,7 @@ async def project_with_queue(
     return project, page.holding([wanted.read(row[1:]) for row in page.nodes])
 
 
+@rereads
 async def list_tasks(
     call: Call, project: Project, by: TaskFilter, window: Window, fields: Fields, counted: bool
 ) -> Page[Task]:

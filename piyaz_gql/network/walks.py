@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from piyaz_gql.database import deadline
 from piyaz_gql.database.connection import Runner
+from piyaz_gql.database.torn import rereads, whole
 from piyaz_gql.model import limits
 from piyaz_gql.model.checks import check_range
 from piyaz_gql.model.enums import FINISHED, TaskState, TaskStatus
@@ -33,12 +34,13 @@ class Reach(NamedTuple):
     task: Task
 
 
+@rereads
 async def step(runner: Runner, side: Side, ids: Iterable[str]) -> dict[str, list[Reached]]:
     """For each task, by number: what is one hop away, and the cancelled tasks on the way."""
     found: dict[str, list[Reached]] = {task_id: [] for task_id in ids}
     if found:
         (rows,) = await runner.run(f"step_{side}", ids=list(found))
-        found |= {task_id: [Reached(*other) for other in others] for task_id, others in rows}
+        found |= {key: [Reached(*whole(other)) for other in others] for key, others in rows}
     return found
 
 
@@ -125,13 +127,14 @@ def _keys_within(hops: Mapping[int, int], max_hops: int) -> list[int]:
     return sorted([sort_key(hop, number) for number, hop in hops.items() if hop <= max_hops])
 
 
+@rereads
 async def _closure(
     runner: Runner, side: Side, tasks: Sequence[Task], limit: int
 ) -> tuple[dict[int, list[int]], set[int], int]:
     """Where its first `limit` tasks lead, which of those are cancelled, and its whole count."""
     total, rows = await runner.run(f"walk_{side}", ids=[task.id for task in tasks], limit=limit)
     cancelled = {number for number, is_cancelled, _ in rows if is_cancelled}
-    return {number: others for number, _, others in rows}, cancelled, total
+    return whole({number: whole(others) for number, _, others in rows}), cancelled, total
 
 
 async def _nearby(

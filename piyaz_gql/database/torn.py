@@ -1,0 +1,44 @@
+"""Neo4j shows a commit piecemeal, so a read without the lock can meet half of a task or an edge.
+
+Whatever decodes a row notices that, and whatever made the read makes it again.
+"""
+
+import asyncio
+from collections.abc import Callable, Collection, Coroutine
+from contextlib import suppress
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+from piyaz_gql.model.errors import Unavailable
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+Values = TypeVar("Values", bound=Collection[Any])
+
+_PAUSES_SECONDS = (0, 0.002, 0.01, 0.05, 0.1, 0.2, 0.4, 0.8)
+
+
+class TornRead(Unavailable):
+    def __init__(self) -> None:
+        super().__init__("What was being read kept changing; try again.")
+
+
+def whole(values: Values) -> Values:
+    """For values of which none is ever null."""
+    if None in values:
+        raise TornRead
+    return values
+
+
+def rereads(
+    read: Callable[Arguments, Coroutine[Any, Any, Result]],
+) -> Callable[Arguments, Coroutine[Any, Any, Result]]:
+    @wraps(read)
+    async def until_whole(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        for seconds in _PAUSES_SECONDS:
+            with suppress(TornRead):
+                return await read(*args, **kwargs)
+            await asyncio.sleep(seconds)
+        return await read(*args, **kwargs)
+
+    return until_whole
