@@ -6,11 +6,12 @@ from contextlib import asynccontextmanager, suppress
 
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
 
+from piyaz_gql.api.schema import schema
 from piyaz_gql.database.connection import Database
 from piyaz_gql.database.migrations import migrate, plan_ahead
 from piyaz_gql.database.statements import statement_names
 from piyaz_gql.model.access import ANYONE_LOCAL
-from piyaz_gql.model.errors import StartupError, Unavailable
+from piyaz_gql.model.errors import ExpectedError, StartupError, Unavailable
 from piyaz_gql.network.example import load_example
 from piyaz_gql.network.keyring import Keyring
 from piyaz_gql.network.services import Call, Services
@@ -18,7 +19,13 @@ from piyaz_gql.settings import Settings, variable_of
 
 _WAIT_FOR_DATABASE_SECONDS = 30
 _NEEDED_FIRST = ("read_neighbourhood",)
-_NEEDED_SOON = ("find_projects", "find_tasks", "list_queue", "lock_project", "refresh_states")
+_NEEDED_SOON = (
+    *("find_projects", "find_tasks", "list_queue"),
+    *("lock_project", "save_changes", "refresh_states", "list_claim_candidates"),
+)
+_CONTEXT = "query($id: ID!) { task(id: $id) { context(depth: AGENT) { markdown } } }"
+_REHEARSALS = 3
+_HEAD_START_SECONDS = 0.5  # for callers that were waiting: planning takes a core
 
 
 def open_services(settings: Settings, may_be_open: bool) -> Services:
@@ -71,10 +78,12 @@ async def warming_up(services: Services) -> AsyncIterator[None]:
     """Plans the remaining statements in the background, so that readiness need not wait."""
 
     async def plan_all() -> None:
+        await asyncio.sleep(_HEAD_START_SECONDS)
         with suppress(Neo4jError, DriverError, OSError):
             await plan_ahead(services.database, dict.fromkeys([*_NEEDED_SOON, *statement_names()]))
 
-    with suppress(Unavailable):
+    with suppress(ExpectedError):
+        await _rehearse_contexts(services)
         await services.keyring.refresh()
     planning = asyncio.create_task(plan_all())
     try:
@@ -82,3 +91,10 @@ async def warming_up(services: Services) -> AsyncIterator[None]:
     finally:
         planning.cancel()
         await asyncio.gather(planning, return_exceptions=True)
+
+
+async def _rehearse_contexts(services: Services) -> None:
+    """Planning is not enough: a plan's first run loads hundreds of Java classes."""
+    (ids,) = await services.database.run("find_some_tasks", limit=_REHEARSALS)
+    for task_id in ids:
+        await schema.execute(_CONTEXT, {"id": task_id}, Call(services, ANYONE_LOCAL))

@@ -21,7 +21,7 @@ from piyaz_gql.embedded.processes import start_java
 logger = logging.getLogger(__name__)
 
 # Long enough for the server to have planned its statements.
-SETTLE_SECONDS = 15
+SETTLE_SECONDS = 30
 POLL_SECONDS = 0.1
 LOWEST_PRIORITY = getattr(psutil, "IDLE_PRIORITY_CLASS", 19)
 
