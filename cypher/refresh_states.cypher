@@ -27,7 +27,7 @@ WITH t, has_blockers, t.state AS before, CASE
   WHEN has_blockers AND t.status IN ['DRAFT', 'PLANNED'] THEN 'BLOCKED'
   ELSE t.unblocked_state END AS after
 SET t.has_blockers = has_blockers, t.state = after
-WITH collect([t.rank, t.id, has_blockers, before, after]) AS changed,
+WITH collect([t.rank, t.id, has_blockers, before, after, t.ref, t.title]) AS changed,
      count(CASE after WHEN 'READY' THEN 1 END) - count(CASE before WHEN 'READY' THEN 1 END) AS ready,
      count(CASE after WHEN 'BLOCKED' THEN 1 END) - count(CASE before WHEN 'BLOCKED' THEN 1 END)
        AS blocked

@@ -79,7 +79,7 @@ def test_everyday_calls_make_few_round_trips(api):
     assert write("edgeCreate", "edge { id }", **edge(task["C"], task["B"])) <= 5
     assert write("claimAcquire", briefing, projectId=project, worker="w") <= 4
     done = {"taskId": task["B"], "status": "DONE", "overrideClaim": True}
-    assert write("taskUpdate", "nowReady { ref }", **done) <= 4
+    assert write("taskUpdate", "nowReady { ref title }", **done) == 3
     read(path := "project(id: $id) { criticalPath { tasks { nodes { ref title } } } }", project)
     assert read(path, project) == 1
 

@@ -33,7 +33,10 @@ class _Unblocking:
     async def now_ready(outcome: Parent[Outcome], info: Info) -> object:
         if not outcome.now_ready:
             return []
-        found = await task_lists.find_tasks(info.context.call, outcome.now_ready, task_fields(info))
+        fields = task_fields(info)
+        if outcome.now_ready_in_brief and set(fields) <= set(Outcome.IN_BRIEF):
+            return outcome.now_ready_in_brief
+        found = await task_lists.find_tasks(info.context.call, outcome.now_ready, fields)
         return [task for task in found if task]
 
 

@@ -8,6 +8,7 @@ from piyaz_gql.database.rows import (
     PROJECT_FIELDS,
     TASK_FIELDS,
     changed_fields,
+    columns,
     edge_row,
     properties_of,
     task_properties,
@@ -17,10 +18,12 @@ from piyaz_gql.model.access import Caller
 from piyaz_gql.model.enums import UNSTARTED, EdgeType, EventType, TaskState, TaskStatus
 from piyaz_gql.model.errors import Path, not_found
 from piyaz_gql.model.names import lookup_key
+from piyaz_gql.model.outcomes import Outcome
 from piyaz_gql.model.records import Edge, Event, Project, Task
 
 # Which tasks block is decided by these, so a move between them is felt by the dependents.
 _STANDING = {TaskStatus.DONE: "met", TaskStatus.CANCELLED: "transparent"}
+_NOW_READY = columns(*Outcome.IN_BRIEF)
 
 
 class Write:
@@ -47,7 +50,7 @@ class Write:
         self._prerequisites: set[str] = set()  # whose dependents need another look
         self._disturbs = False
         self._saved = False
-        self.now_ready: list[str] = []  # ids of tasks made READY through their prerequisites
+        self.now_ready: list[Task] = []  # made READY through their prerequisites
 
     @property
     def first_revision(self) -> int:
@@ -187,13 +190,13 @@ class Write:
             disturbed=self.first_revision if self._disturbs else None,
         )
         in_hand = self._new_tasks | {task.id: task for _, task in self._edited.values()}
-        for _, task_id, has_blockers, before, after in sorted(changed):
+        for _, task_id, has_blockers, before, after, ref, title in sorted(changed):
             self.project.count(before, -1)
             self.project.count(after, 1)
             if task := in_hand.get(task_id):
                 task.has_blockers, task.state = has_blockers, after
             elif after == TaskState.READY and len(self.now_ready) < limits.PAGE:
-                self.now_ready.append(task_id)
+                self.now_ready.append(_NOW_READY.read([task_id, ref, title, after]))
 
 
 def _updates(patches: dict[str, dict[str, Any]]) -> list[dict[str, Any]]:

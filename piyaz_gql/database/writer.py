@@ -84,7 +84,8 @@ class Writer:
             write = Write(tx, caller, project, tasks, now)
             outcome = await operation(write)
             await write.save()
-            outcome.now_ready = write.now_ready
+            outcome.now_ready = [task.id for task in write.now_ready]
+            outcome.now_ready_in_brief = write.now_ready
             if receipt and write.events:
                 await receipt.spend(tx, project.id, outcome, now)
             return outcome, project

@@ -11,12 +11,15 @@ from piyaz_gql.model.records import Edge, Hint, Project, Task
 class Outcome:
     """Each operation fills the parts that it has."""
 
+    IN_BRIEF = ("id", "ref", "title", "state")
+
     project: Project | None = None
     task: Task | None = None
     edge: Edge | None = None
     claim_token: str | None = None
     created: list[tuple[str, str | None]] = field(default_factory=list)  # plan key, task id
     now_ready: list[str] = field(default_factory=list)  # task ids
+    now_ready_in_brief: list[Task] = field(default_factory=list)  # absent from a repeat's answer
     hints: list[Hint] = field(default_factory=list)
     token: Token | None = None
     secret: str | None = None
