@@ -107,13 +107,14 @@ def test_an_export_as_people_save_it_gives_the_same_project(api, worked_on, resa
     assert api.export(restore(api, resave(exported.decode()))) == exported
 
 
-def test_a_newer_format_or_a_ring_is_refused(api):
+def test_a_newer_format_a_ring_or_an_unknown_line_is_refused(api):
     project, task = api.graph("A>B")
     api.link(task["B"], task["A"], "RELATES_TO")
     exported = api.export(project)
     delete(api, project)
     assert "format '2'" in refusal(api, exported.replace(b'"version":1}', b'"version":2}', 1))
     assert "ring" in refusal(api, exported.replace(b"RELATES_TO", b"DEPENDS_ON"))
+    assert "kind is 'Edge', not" in refusal(api, exported.replace(b'"edge",', b'"Edge",'))
 
 
 def test_an_export_is_one_snapshot_while_others_write(api, other_api, project):

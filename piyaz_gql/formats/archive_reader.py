@@ -46,7 +46,8 @@ class _Reader:
         line, header = next(lines)
         if header.get("version") != VERSION:
             found = quoted(str(header.get("version")))
-            raise bad_line(line, f"this export has format {found}; this release reads {VERSION}")
+            reads = f"this release reads the number {VERSION}"
+            raise bad_line(line, f"this export has format {found}; {reads}")
         ended = False
         for place, (line, values) in enumerate(lines):
             try:
@@ -71,7 +72,8 @@ class _Reader:
 
     def _record(self, values: dict[str, Any]) -> Any:
         kind = values.pop("kind", None)
-        _require(isinstance(kind, str) and kind in KEYS, "its kind is not known")
+        if not isinstance(kind, str) or kind not in KEYS:
+            raise ValueError(f"its kind is {quoted(str(kind))}, not {', '.join(KEYS)} or end")
         if unknown := values.keys() - KEYS[kind]:
             raise ValueError(f"a {kind} has no key {quoted(min(unknown))}")
         _normalise(values)
