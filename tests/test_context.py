@@ -105,6 +105,23 @@ def test_prerequisites_carry_notes_records_and_decisions_for_two_hops(api):
     ]
 
 
+def test_a_note_that_many_edges_share_is_given_once(api):
+    _, task = api.graph("TOP>A TOP>B TOP>C TOP>D BASE END")
+    for name in "ABCD":
+        note = "Reads its own table" if name == "B" else "Shares the schema"
+        api.link(task[name], task["BASE"], note=note)
+        api.link(task["END"], task[name], note=note)
+    for ref, kind, label in (
+        (task["TOP"], "PREREQUISITES", "Why, for"),
+        (task["BASE"], "DOWNSTREAM", "Expects of"),
+    ):
+        assert section(api.context(ref), kind).endswith(
+            f"  - {label} {task['A']}: Shares the schema\n"
+            f"  - Same note for: {task['C']}, {task['D']}\n"
+            f"  - {label} {task['B']}: Reads its own table\n"
+        )
+
+
 def test_abandoned_lists_what_the_walk_passed_and_what_relates(api):
     _, task = api.graph("A>X(x)>B>Y(x)>C>Z(x) R(x)")
     api.link(task["R"], task["A"], "RELATES_TO")
@@ -217,6 +234,9 @@ def test_the_overview_briefs_on_the_project_within_its_budget(api):
     for line in ("25% done", "Task B (IN_PROGRESS)", "Task C (NORMAL)", f"waits for {task['B']}"):
         assert line in overview
     assert overview.split("## Critical path")[1].split("**")[1::2] == [task["B"], task["A"]]
+    api.new_task(project, status="DRAFT")
+    counts = "1 in progress, 0 in review, 1 ready, 1 blocked, 1 in draft"
+    assert counts in api.project(project, "overview")["overview"]
     api.plan(project, {str(n): {"title": "A ready task"} for n in range(400)})
     short = api.project(project, "overview(maxBytes: 4000)")["overview"]
     assert 3200 <= len(short.encode()) <= 4000 and "more: read" in short

@@ -1,5 +1,8 @@
 """The sections about other tasks. Each gives its body, or nothing when it has none."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+
 from piyaz_gql.context.markdown import after_label, inline, quote
 from piyaz_gql.context.neighbourhood import Neighbour
 from piyaz_gql.context.page import SHORT_TEXT_FLOOR, Page, at_depth, is_blank
@@ -8,6 +11,7 @@ from piyaz_gql.model.enums import ContextDepth, EdgeType, TaskStatus
 
 # Blockers are cut last, but thousands of them must not crowd out the task itself.
 _BLOCKERS_SHARE = 0.25
+_MOST_COPIES_OF_A_NOTE = 2
 _DETAIL = "    "
 
 
@@ -44,8 +48,7 @@ class _Item:
             self.entry.parts += [f"  - {first_label}", text, "\n"]
         return self
 
-    def notes(self, labels: list[str]) -> "_Item":
-        lines = [(label, note.text) for label, note in zip(labels, self._other.notes, strict=True)]
+    def notes(self, lines: list[tuple[str, str]]) -> "_Item":
         return self.lines(lines, "notes", floor=SHORT_TEXT_FLOOR if self._other.hop == 1 else 0)
 
     def quote(self, label: str, text: str | None, what: str, worth: Worth | None = None) -> "_Item":
@@ -64,13 +67,33 @@ class _Item:
         return self.lines([(decision_label, text) for text in other.decisions or ()], "decisions")
 
 
-def _reasons(page: Page, other: Neighbour) -> list[str]:
-    return [
-        f"Why, for {page.ref(note.source)}"
+def _reasons(page: Page, other: Neighbour) -> list[tuple[str, str]]:
+    return _without_repeats(
+        ("Why, for", page.ref(note.source), note.text)
         if note.edge_type == EdgeType.DEPENDS_ON
-        else f"Relates to {page.task.ref}"
+        else ("Relates to", page.task.ref, note.text)
         for note in other.notes
-    ]
+    )
+
+
+def _expectations(page: Page, other: Neighbour) -> list[tuple[str, str]]:
+    return _without_repeats(("Expects of", page.ref(n.target), n.text) for n in other.notes)
+
+
+def _without_repeats(notes: Iterable[tuple[str, str, str]]) -> list[tuple[str, str]]:
+    """Imported edges share a few notes, which would otherwise fill half of a document."""
+    notes = list(notes)
+    sharing = defaultdict(list)
+    for label, ref, text in notes:
+        sharing[label, text].append(ref)
+    lines = []
+    for label, ref, text in notes:
+        refs = sharing[label, text]
+        if len(refs) <= _MOST_COPIES_OF_A_NOTE:
+            lines.append((f"{label} {ref}", text))
+        elif ref == refs[0]:
+            lines += [(f"{label} {ref}", text), ("Same note for", ", ".join(refs[1:]))]
+    return lines
 
 
 def blocked(page: Page) -> list[Part]:
@@ -109,7 +132,7 @@ def downstream(page: Page) -> list[Part]:
     entries = [
         _Item(page, other)
         .distance()
-        .notes([f"Expects of {page.ref(note.target)}" for note in other.notes])
+        .notes(_expectations(page, other))
         .quote("Description", other.description, "description", Worth.BACKGROUND)
         .lines([("Criterion", text) for text in other.criteria or ()], "criteria", Worth.BACKGROUND)
         .entry
@@ -127,5 +150,5 @@ def edges(page: Page) -> list[Part]:
         verb = "depends on" if note.edge_type == EdgeType.DEPENDS_ON else "relates to"
         statement = f"{page.ref(note.source)} {verb} {page.ref(note.target)}"
         item = _Item(page, other).status(f"; {note.edge_type}, {direction}")
-        entries.append(item.notes([statement]).entry)
+        entries.append(item.notes([(statement, note.text)]).entry)
     return page.entries(entries, "edges", found.total)

@@ -56,11 +56,13 @@ def render_overview(overview: Overview, max_bytes: int) -> str:
 
 
 def _progress(project: Project) -> str:
+    unfinished = project.total - project.done - project.cancelled
+    drafts = unfinished - project.in_progress - project.in_review - project.ready - project.blocked
     return (
         f"- {project.percent}% done: {project.done} of {project.total - project.cancelled}, "
         f"with {project.cancelled} more cancelled\n"
         f"- {project.in_progress} in progress, {project.in_review} in review, "
-        f"{project.ready} ready, {project.blocked} blocked\n"
+        f"{project.ready} ready, {project.blocked} blocked, {drafts} in draft\n"
     )
 
 
