@@ -14,52 +14,59 @@ from gql.transport.exceptions import TransportError, TransportQueryError
 from gql.transport.httpx import HTTPXTransport
 
 LEASE_SECONDS = 300
-ADVICE = "hints { code message } userErrors { code message }"
-CLAIM = f"""mutation($input: ClaimAcquireInput!) {{ result: claimAcquire(input: $input) {{
-  claimToken task {{ ref acceptanceCriteria {{ id }} context(depth: AGENT) {{ markdown }} }}
-  {ADVICE} }} }}"""
-RENEW = f"mutation($input: ClaimRenewInput!) {{ result: claimRenew(input: $input) {{ {ADVICE} }} }}"
-UPDATE = (
-    f"mutation($input: TaskUpdateInput!) {{ result: taskUpdate(input: $input) {{ {ADVICE} }} }}"
-)
+TASK = "task { ref stale acceptanceCriteria { id } context(depth: AGENT) { markdown revision } }"
 
 
 def do_the_work(briefing: str) -> str:
-    """Returns the execution record: what was built and where, for the tasks that build on it."""
+    """Returns the execution record: what was built and where, for the tasks that build on it.
+
+    It is called again, with the new briefing, if what the task builds on changed meanwhile.
+    """
     return f"Read a briefing of {len(briefing)} characters, and built nothing."
 
 
-def send(client: Client, mutation: str, **given: object) -> dict:
+def send(client: Client, mutation: str, select: str = "", **given: object) -> dict:
     """Repeats a call that got no answer. With an idempotencyKey, it is still done only once."""
+    input_type = f"{mutation[0].upper()}{mutation[1:]}Input!"
+    select += " hints { code message } userErrors { message }"
+    text = f"mutation($input: {input_type}) {{ {mutation}(input: $input) {{ {select} }} }}"
     for pause in (1, 2, 4, 8, 16, 32):
         try:
-            request = GraphQLRequest(mutation, variable_values={"input": given})
-            return client.execute(request)["result"]
+            return client.execute(GraphQLRequest(text, variable_values={"input": given}))[mutation]
         except TransportError as error:
             if isinstance(error, TransportQueryError) and "UNAVAILABLE" not in str(error):
-                raise
+                sys.exit(str(error))
             time.sleep(pause)
     sys.exit("The server does not answer.")
 
 
-def work_on(client: Client, task: dict, claim_token: str) -> None:
+def work_on(client: Client, task: dict, claim_token: str) -> str:
     held = {"taskId": task["ref"], "claimToken": claim_token}
-    with ThreadPoolExecutor() as pool:
-        work = pool.submit(do_the_work, task["context"]["markdown"])
-        while not wait([work], timeout=LEASE_SECONDS / 3).done:
-            if send(client, RENEW, **held)["userErrors"]:
-                print(task["ref"], "was taken over; dropping it")
-                return
+    while True:
+        with ThreadPoolExecutor() as pool:
+            work, is_over = pool.submit(do_the_work, task["context"]["markdown"]), False
+            while not is_over:  # the last renewal says whether the briefing still holds
+                is_over = bool(wait([work], timeout=LEASE_SECONDS / 3).done)
+                if (renewal := send(client, "claimRenew", TASK, **held))["userErrors"]:
+                    return "was taken over; dropping it"
+        if not (task := renewal["task"])["stale"]:
+            break
+        send(client, "taskUpdate", **held, acknowledgeRevision=task["context"]["revision"])
     result = send(
         client,
-        UPDATE,
+        "taskUpdate",
         **held,
         status="DONE",
         executionRecord=work.result(),
         checkCriteria=[criterion["id"] for criterion in task["acceptanceCriteria"]],
         idempotencyKey=str(uuid4()),
     )
-    print(task["ref"], result["userErrors"] or "done", *(h["message"] for h in result["hints"]))
+    if not result["userErrors"]:
+        return " ".join(["done", *(hint["message"] for hint in result["hints"])])
+    refusal = f"was not finished: {result['userErrors'][0]['message']}"
+    note = f"The task {refusal}\n\n{work.result()}"[:50_000]
+    send(client, "claimRelease", **held, handoverNote=note)
+    return refusal
 
 
 def main(url: str, project: str, name: str) -> None:
@@ -67,16 +74,20 @@ def main(url: str, project: str, name: str) -> None:
     headers = {"Authorization": f"Bearer {token}"} if token else {}
     client = Client(transport=HTTPXTransport(f"{url}/graphql", headers=headers, timeout=90))
     wanted = {"projectId": project, "worker": name, "leaseSeconds": LEASE_SECONDS}
+    wait_seconds = 0
     while True:
-        claim = send(client, CLAIM, **wanted, waitSeconds=30, idempotencyKey=str(uuid4()))
+        given = {**wanted, "waitSeconds": wait_seconds, "idempotencyKey": str(uuid4())}
+        claim = send(client, "claimAcquire", f"claimToken {TASK}", **given)
         if claim["userErrors"]:
             sys.exit(claim["userErrors"][0]["message"])
-        if claim["task"]:
-            work_on(client, claim["task"], claim["claimToken"])
+        if task := claim["task"]:
+            print(task["ref"], work_on(client, task, claim["claimToken"]))
+            wait_seconds = 0
             continue
         print(*(hint["message"] for hint in claim["hints"]))
-        if any(hint["code"] == "ALL_FINISHED" for hint in claim["hints"]):
+        if any(h["code"] == "ALL_FINISHED" or "Stop:" in h["message"] for h in claim["hints"]):
             return
+        wait_seconds = 30  # only once a hint has said that waiting can help
 
 
 if __name__ == "__main__":

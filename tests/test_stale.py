@@ -85,6 +85,14 @@ def test_a_stale_task_says_so_everywhere_until_the_change_is_acknowledged(api, w
     assert api.revision(work["project"]) == start + 1
 
 
+def test_only_the_worker_is_told_to_acknowledge(api, work):
+    (editors,) = api.update(work["A"], description="x")["hints"]
+    (workers,) = api.update(work["A"], claimToken=work["token"], addTags=["x"])["hints"]
+    assert editors["code"] == workers["code"] == "STALE_CONTEXT"
+    assert "Leave acknowledging to them" in editors["message"]
+    assert "send acknowledgeRevision" in workers["message"]
+
+
 def test_finishing_does_not_clear_it_and_a_new_claim_does(api, work):
     api.update(work["B"], executionRecord="The schema changed")
     assert api.update(work["A"], claimToken=work["token"], status="IN_REVIEW")["task"]["stale"]

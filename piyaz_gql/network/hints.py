@@ -62,9 +62,11 @@ async def _on_cancelling(write: Write, task: Task) -> list[Hint]:
     return found
 
 
-def if_stale(task: Task) -> list[Hint]:
-    message = (
-        "What {} builds on has changed since work on it began. Read its contextChanges and its "
-        "context again, then send acknowledgeRevision."
+def if_stale(task: Task, is_anothers: bool = False) -> list[Hint]:
+    advice = (
+        "Its worker will be told. Leave acknowledging to them, or they never will be."
+        if is_anothers
+        else "Read its contextChanges and its context again, then send acknowledgeRevision."
     )
+    message = f"What {{}} builds on has changed since work on it began. {advice}"
     return [about(HintCode.STALE_CONTEXT, message, [task.ref])] if task.stale else []

@@ -36,7 +36,8 @@ async def update_task(call: Call, request: TaskUpdate) -> Outcome:
             _note_outside_edit(write, task, before, changes)
         apply_changes(write, task, before, changes)
         await write.save()
-        advice = await hints.on_status(write, task, before.status) + hints.if_stale(task)
+        advice = await hints.on_status(write, task, before.status)
+        advice += hints.if_stale(task, is_anothers=token is None and task.claim_token is not None)
         return Outcome(task=task, hints=advice)
 
     anchor = Anchor("task", request["task_id"], "task_id")
