@@ -5,12 +5,14 @@ from collections.abc import Collection, Iterable
 from piyaz_gql.formats.entry import Entry
 from piyaz_gql.formats.plan import ImportedTask
 from piyaz_gql.model import limits
-from piyaz_gql.model.enums import ErrorCode
+from piyaz_gql.model.enums import ErrorCode, TaskStatus
 from piyaz_gql.model.errors import refusal
 
 
 def fit(task: ImportedTask, source: Entry) -> ImportedTask:
     _fit_title(task, source)
+    if task.status == TaskStatus.IN_PROGRESS:
+        source.changed("A task in progress got an expired claim, so it is handed out first")
     task.tags = _distinct(task.tags)
     task.assignees = _distinct(task.assignees)
     ticked = {text for text, checked in task.criteria if checked}
