@@ -246,6 +246,15 @@ def test_revocation_holds_in_every_process_and_ends_subscriptions(api, other_api
     assert {"name": name} not in api.query("{ tokens { name } }")["tokens"]
 
 
+def test_a_sockets_log_line_names_its_token(api, server):
+    name = unique("follower")
+    secret = api.do("tokenCreate", name=name, role="READ")["secret"]
+    with Api(api.url, secret) as reader, socket_to(reader):
+        pass
+    (line,) = eventually(lambda: [line for line in server.log.splitlines() if name in line])
+    assert " WEBSOCKET /graphql 101 " in line
+
+
 def test_no_secret_is_stored_or_logged(api, server, driver, neo4j):
     secret = api.do("tokenCreate", name=unique("x\ny"), role="READ")["secret"]
     with Api(api.url, secret) as reader:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Any
 
 import orjson
+from starlette.datastructures import State
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.websockets import WebSocket
@@ -22,11 +23,13 @@ from piyaz_gql.network.services import Call, Services
 class _Connection:
     services: Services
     secret: str | None
+    state: State
     connection_params: dict[str, Any] | None = None  # Strawberry sets this
 
     async def __call__(self) -> Call:
         """A socket can outlive its token, so each of its operations shows the token again."""
-        return Call(self.services, await self.services.keyring.identify(self.secret))
+        self.state.caller = caller = await self.services.keyring.identify(self.secret)
+        return Call(self.services, caller)
 
 
 class Sockets(GraphQL[_Connection, None]):
@@ -41,7 +44,8 @@ class Sockets(GraphQL[_Connection, None]):
     async def get_context(
         self, request: Request | WebSocket, response: Response | WebSocket
     ) -> _Connection:
-        return _Connection(self._services, bearer_secret(request.headers.get("authorization")))
+        secret = bearer_secret(request.headers.get("authorization"))
+        return _Connection(self._services, secret, request.state)
 
     async def on_ws_connect(self, context: _Connection) -> Any:
         """A browser cannot set a socket's headers, so the token may come in connection_init."""

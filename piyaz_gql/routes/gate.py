@@ -9,7 +9,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from piyaz_gql.model import limits
-from piyaz_gql.model.access import ANYONE_LOCAL
 from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import ExpectedError, Refusal, refusal
 from piyaz_gql.network.keyring import bearer_secret
@@ -57,7 +56,7 @@ class Gate:
             caller = await self._services.keyring.identify(secret)
             has_hung_up = Request(scope, receive).is_disconnected
             scope.setdefault("state", {})["call"] = Call(self._services, caller, has_hung_up)
-            scope["state"]["actor"] = None if caller is ANYONE_LOCAL else caller.name
+            scope["state"]["caller"] = caller
         limit = self._max_import_bytes if path == "/import" else limits.REQUEST_BYTES
         if int(headers.get("content-length", 0)) > limit:
             raise _too_large(limit)
