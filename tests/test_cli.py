@@ -211,6 +211,7 @@ def test_query_fails_when_it_is_refused(cli, tmp_path):
     assert "nonsense" in cli.fails(1, "query", "-", stdin="{ nonsense }")
     refused = 'mutation { taskDelete(input: {taskId: "NONE-1"}) { userErrors { code } } }'
     assert "NOT_FOUND" in cli.fails(1, "query", "-", stdin=refused)
+    assert cli.fails(1, "query", "-") == "The query is empty.\n"
     assert "JSON object" in cli.fails(2, "query", "-", "--variables", "[1]")
     (tmp_path / "wide.graphql").write_text("{ tokens { name } }", encoding="utf-16")
     assert "not UTF-8" in cli.fails(1, "query", "wide.graphql")
@@ -285,8 +286,15 @@ def test_the_life_of_a_token(cli, project):
     cli.fails(4, "token", "list", "--token", secret)
     assert [name, "READ", project] in [row[:3] for row in cli.rows("token", "list")]
     assert "exists" in cli.fails(1, "token", "create", name, "--role", "read")
-    cli("token", "revoke", name)
+    assert cli.run("token", "revoke", name).stderr == f"Revoked {name!r}.\n"
     assert secret not in cli.fails(4, "projects", "--token", secret)
+
+
+def test_revoking_the_token_in_use_says_how_to_get_back_in(cli):
+    name = unique("token")
+    secret = cli("token", "create", name, "--role", "admin").strip()
+    revoked = cli.run("token", "revoke", name, "--token", secret)
+    assert revoked.returncode == 0 and "PIYAZ_GQL_ADMIN_TOKEN" in revoked.stderr
 
 
 @pytest.mark.parametrize("role", ["admin", "write"])

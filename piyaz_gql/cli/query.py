@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option, Typer
 
 from piyaz_gql.cli.client import Client, Json
-from piyaz_gql.cli.failures import refused
+from piyaz_gql.cli.failures import Failure, refused
 from piyaz_gql.cli.files import read_text
 from piyaz_gql.cli.options import DEFAULT_URL, Token, Url
 from piyaz_gql.cli.output import show_json
@@ -37,7 +37,9 @@ def query(
     It prints the response, and fails if that has errors or userErrors.
     """
     given = _json_object(variables or "{}") | dict(map(_pair, pairs or []))
-    request = {"query": read_text(file), "variables": given, "operationName": operation}
+    if not (text := read_text(file)).strip():
+        raise Failure("The query is empty.")
+    request = {"query": text, "variables": given, "operationName": operation}
     show_json(response := Client(url, token).graphql(request))
     if errors := response.get("errors") or _user_errors(response.get("data") or {}):
         raise refused(errors)

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from piyaz_gql.cli.client import Client
+from piyaz_gql.cli.failures import ExitCode, Failure
 from piyaz_gql.cli.options import DEFAULT_URL, AsJson, Token, Url
 from piyaz_gql.cli.output import show_json, show_table, show_text, tell
 from piyaz_gql.model.enums import Role
@@ -30,11 +31,15 @@ _CLOSED = (
     "This is the first token, so from now on every request needs one: "
     "set PIYAZ_GQL_TOKEN, or use --token."
 )
+_RECOVERY = (
+    "restart the server with PIYAZ_GQL_ADMIN_TOKEN set to a secret of 24 or more characters, "
+    "and use that as your token."
+)
 _NO_ADMIN = (
     "The first token should be an admin one for all projects, since no other can manage tokens. "
-    "To make one, restart the server with PIYAZ_GQL_ADMIN_TOKEN set to a secret of 24 or more "
-    "characters, and use that as your token."
+    f"To make one, {_RECOVERY}"
 )
+_OWN_TOKEN = f"That was the token in use. If no other admin token is left, {_RECOVERY}"
 
 
 @commands.command(epilog="Example: piyaz-gql token create agents --role write --project SHOP")
@@ -80,11 +85,17 @@ def revoke(
     name: Name, as_json: AsJson = False, url: Url = DEFAULT_URL, token: Token = None
 ) -> None:
     """Revoke a token."""
-    revoked = Client(url, token).mutate("tokenRevoke", _REVOKE, name=name)["token"]
+    client = Client(url, token)
+    revoked = client.mutate("tokenRevoke", _REVOKE, name=name)["token"]
     if as_json:
         show_json(revoked)
     else:
         tell(f"Revoked {revoked['name']!r}.")
+    try:
+        client.graphql({"query": "{ __typename }"})
+    except Failure as failure:
+        if failure.exit_code is ExitCode.DENIED:
+            tell(_OWN_TOKEN)
 
 
 def _projects_seen(identifiers: list[str] | None) -> str:

@@ -46,7 +46,7 @@ class _Reader:
         line, header = next(lines)
         if header.get("version") != VERSION:
             found = quoted(str(header.get("version")))
-            reads = f"this release reads the number {VERSION}"
+            reads = f"this release reads the number {VERSION}, and a higher one needs an upgrade"
             raise bad_line(line, f"this export has format {found}; {reads}")
         ended = False
         for place, (line, values) in enumerate(lines):
