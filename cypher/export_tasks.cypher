@@ -1,8 +1,9 @@
 // A batch of whole tasks with the edges that leave them: by number, and any named by ref.
 CALL () {
-  MATCH (t:Task {project_id: $args.project_id})
+  // One seek each: on a composite index, a range is sought by its lower bound alone.
+  UNWIND range(coalesce($args.after, 0) + 1, coalesce($args.until, 0)) AS number
+  MATCH (t:Task {project_id: $args.project_id, number: number})
   USING INDEX SEEK t:Task(project_id, number)
-  WHERE $args.after < t.number <= $args.until
   RETURN t
   UNION
   UNWIND $args.refs AS ref

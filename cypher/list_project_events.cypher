@@ -1,6 +1,7 @@
 // A project's events between two revisions, oldest first.
-MATCH (e:Event {project_id: $args.project_id})
+// One seek each: on a composite index, a range is sought by its lower bound alone.
+UNWIND range($args.after + 1, $args.until) AS revision
+MATCH (e:Event {project_id: $args.project_id, revision: revision})
 USING INDEX SEEK e:Event(project_id, revision)
-WHERE $args.after < e.revision <= $args.until
-WITH e ORDER BY e.project_id, e.revision
+WITH e ORDER BY revision
 RETURN collect(properties(e)) AS events

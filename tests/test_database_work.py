@@ -25,6 +25,12 @@ def round_trips(api, document, **variables):
     return sent() - before
 
 
+def database_hits(driver, name, args):
+    with driver.session(notifications_min_severity="OFF") as session:
+        profile = session.run("PROFILE " + statement(name), args=args).consume().profile
+    return sum(operator["dbHits"] for operator in operators(profile))
+
+
 def chains(api, count):
     """A project of `count` tasks in chains of ten, the first three of each done."""
 
@@ -114,8 +120,17 @@ def test_database_hits_do_not_grow_with_the_project(api, driver, name):
             "tags": [],
             "max_attempts": 5,
         }
-        with driver.session(notifications_min_severity="OFF") as session:
-            profile = session.run("PROFILE " + statement(name), args=args).consume().profile
-        return sum(operator["dbHits"] for operator in operators(profile))
+        return database_hits(driver, name, args)
 
     assert 5 < hits(chains(api, 50)) == hits(chains(api, 2000)) < 400
+
+
+@pytest.mark.parametrize("name", ["export_tasks", "list_project_events"])
+def test_a_batch_costs_the_same_however_much_follows_it(api, driver, name):
+    def hits(count):
+        project = api.new_project()
+        api.plan(project, {str(n): {"title": "T"} for n in range(count)})
+        args = {"project_id": api.project(project, "id")["id"], "fields": ["ref"]}
+        return database_hits(driver, name, args | {"after": 5, "until": 15})
+
+    assert 10 < hits(20) == hits(500)
