@@ -1,7 +1,8 @@
 """Linear passes over a subgraph that Cypher found. None recurses, so depth is no limit."""
 
-from collections import defaultdict, deque
+from collections import Counter, deque
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import TypeVar
 
 from piyaz_gql.model.enums import TaskStatus
@@ -29,21 +30,16 @@ def effective_hops(
 
 
 def prerequisites_first(prerequisites: Mapping[Node, Sequence[Node]]) -> list[Node]:
-    """The keys in topological order. Any that are in a ring, or wait for one, are left out."""
-    dependents = defaultdict(list)
-    waiting = dict.fromkeys(prerequisites, 0)
-    for task, needed in prerequisites.items():
-        for prerequisite in needed:
-            if prerequisite in waiting:
-                dependents[prerequisite].append(task)
-                waiting[task] += 1
-    order = [task for task, count in waiting.items() if not count]
+    """The keys in topological order. Any that are in a ring, or that one needs, are left out."""
+    # From the dependents' end, which needs no list for each task: those keep the collector busy.
+    needed_by = Counter(chain.from_iterable(prerequisites.values()))
+    order = [task for task in prerequisites if task not in needed_by]
     for task in order:
-        for dependent in dependents.get(task, ()):
-            waiting[dependent] -= 1
-            if not waiting[dependent]:
-                order.append(dependent)
-    return order
+        for prerequisite in prerequisites[task]:
+            needed_by[prerequisite] = left = needed_by[prerequisite] - 1
+            if not left and prerequisite in prerequisites:
+                order.append(prerequisite)
+    return order[::-1]
 
 
 def with_blockers(
