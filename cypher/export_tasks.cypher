@@ -1,7 +1,7 @@
 // A batch of whole tasks with the edges that leave them: by number, and any named by ref.
 CALL () {
   // One seek each: on a composite index, a range is sought by its lower bound alone.
-  UNWIND range(coalesce($args.after, 0) + 1, coalesce($args.until, 0)) AS number
+  UNWIND $args.numbers AS number
   MATCH (t:Task {project_id: $args.project_id, number: number})
   USING INDEX SEEK t:Task(project_id, number)
   RETURN t

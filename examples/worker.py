@@ -6,7 +6,7 @@ Needs `pip install "gql[httpx]"`. Put your agent in `do_the_work`.
 import os
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from uuid import uuid4
 
 from gql import Client, GraphQLRequest
@@ -40,15 +40,23 @@ def send(client: Client, mutation: str, select: str = "", **given: object) -> di
     sys.exit("The server does not answer.")
 
 
+def renew_until_done(client: Client, held: dict, work: Future) -> dict:
+    """Returns the last renewal: one that was refused, or one sent after the work ended."""
+    while True:
+        is_over = wait([work], timeout=LEASE_SECONDS / 3).done
+        renewal = send(client, "claimRenew", TASK if is_over else "", **held)
+        if is_over or renewal["userErrors"]:
+            return renewal
+
+
 def work_on(client: Client, task: dict, claim_token: str) -> str:
     held = {"taskId": task["ref"], "claimToken": claim_token}
     while True:
         with ThreadPoolExecutor() as pool:
-            work, is_over = pool.submit(do_the_work, task["context"]["markdown"]), False
-            while not is_over:  # the last renewal says whether the briefing still holds
-                is_over = bool(wait([work], timeout=LEASE_SECONDS / 3).done)
-                if (renewal := send(client, "claimRenew", TASK, **held))["userErrors"]:
-                    return "was taken over; dropping it"
+            work = pool.submit(do_the_work, task["context"]["markdown"])
+            renewal = renew_until_done(client, held, work)
+        if renewal["userErrors"]:
+            return "was taken over; dropping it"
         if not (task := renewal["task"])["stale"]:
             break
         send(client, "taskUpdate", **held, acknowledgeRevision=task["context"]["revision"])

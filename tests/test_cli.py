@@ -286,7 +286,8 @@ def test_the_life_of_a_token(cli, project):
     cli.fails(4, "token", "list", "--token", secret)
     assert [name, "READ", project] in [row[:3] for row in cli.rows("token", "list")]
     assert "exists" in cli.fails(1, "token", "create", name, "--role", "read")
-    assert cli.run("token", "revoke", name).stderr == f"Revoked {name!r}.\n"
+    revoked = cli.run("token", "revoke", name)
+    assert (revoked.returncode, revoked.stderr) == (0, f"Revoked {name!r}.\n")
     assert secret not in cli.fails(4, "projects", "--token", secret)
 
 

@@ -131,6 +131,7 @@ def test_a_batch_costs_the_same_however_much_follows_it(api, driver, name):
         project = api.new_project()
         api.plan(project, {str(n): {"title": "T"} for n in range(count)})
         args = {"project_id": api.project(project, "id")["id"], "fields": ["ref"]}
-        return database_hits(driver, name, args | {"after": 5, "until": 15})
+        batch = {"after": 5, "until": 15, "numbers": list(range(6, 16))}
+        return database_hits(driver, name, args | batch)
 
     assert 10 < hits(20) == hits(500)

@@ -28,7 +28,8 @@ class _Connection:
 
     async def __call__(self) -> Call:
         """A socket can outlive its token, so each of its operations shows the token again."""
-        self.state.caller = caller = await self.services.keyring.identify(self.secret)
+        caller = await self.services.keyring.identify(self.secret)
+        self.state.actor = caller.name  # for the log
         return Call(self.services, caller)
 
 

@@ -29,8 +29,8 @@ async def snapshot(call: Call, key: str) -> AsyncIterator[tuple[Project, AsyncIt
     # With no name, SQLite keeps this in a temporary file that it removes by itself.
     with closing(sqlite3.connect("")) as spool:
         copy = _Copy(spool, start)
-        for after in range(0, start.last_task_number, _BATCH):
-            await copy.read(call.database, after=after, until=after + _BATCH)
+        for first in range(1, start.last_task_number + 1, _BATCH):
+            await copy.read(call.database, numbers=list(range(first, first + _BATCH)))
         # Catching up once without the lock leaves little to do under it.
         await copy.catch_up(call.database, await call.writer.settled(start))
         project = await call.writer.while_still(start, copy.catch_up)

@@ -56,7 +56,7 @@ class Gate:
             caller = await self._services.keyring.identify(secret)
             has_hung_up = Request(scope, receive).is_disconnected
             scope.setdefault("state", {})["call"] = Call(self._services, caller, has_hung_up)
-            scope["state"]["caller"] = caller
+            scope["state"]["actor"] = caller.name
         limit = self._max_import_bytes if path == "/import" else limits.REQUEST_BYTES
         if int(headers.get("content-length", 0)) > limit:
             raise _too_large(limit)

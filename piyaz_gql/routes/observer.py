@@ -8,7 +8,6 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from piyaz_gql import metrics
-from piyaz_gql.model.access import ANYONE_LOCAL
 from piyaz_gql.reporting import report, request_id
 from piyaz_gql.routes.failures import failure_response
 
@@ -58,7 +57,6 @@ def _record(scope: Scope, name: str, status: int, seconds: float) -> None:
     if scope["type"] == "http":
         metrics.LATENCY.labels(route).observe(seconds)
     # The route and not the path, which could hold anything. %r keeps a token's name on its line.
-    caller = scope.get("state", {}).get("caller", ANYONE_LOCAL)
-    actor = None if caller is ANYONE_LOCAL else caller.name
+    actor = scope.get("state", {}).get("actor")
     method = scope.get("method", "WEBSOCKET")
     logger.info("%s %s %s %d %.1f ms actor=%r", name, method, route, status, seconds * 1000, actor)
