@@ -16,7 +16,7 @@ from starlette.types import ASGIApp
 
 from piyaz_gql.embedded.artifacts import fetch
 from piyaz_gql.mcp_tools.server import McpEndpoint
-from piyaz_gql.network.services import Services
+from piyaz_gql.operations.services import Services
 from piyaz_gql.routes.gate import Gate, is_loopback
 from piyaz_gql.routes.observer import Observer
 from piyaz_gql.routes.table import all_routes

@@ -12,9 +12,9 @@ from piyaz_gql.database.migrations import migrate, plan_ahead
 from piyaz_gql.database.statements import statement_names
 from piyaz_gql.model.access import ANYONE_LOCAL
 from piyaz_gql.model.errors import ExpectedError, StartupError, Unavailable
-from piyaz_gql.network.example import load_example
-from piyaz_gql.network.keyring import Keyring
-from piyaz_gql.network.services import Call, Services
+from piyaz_gql.operations.access.keyring import Keyring
+from piyaz_gql.operations.projects.example import load_example
+from piyaz_gql.operations.services import Call, Services
 from piyaz_gql.settings import Settings, variable_of
 
 _WAIT_FOR_DATABASE_SECONDS = 30

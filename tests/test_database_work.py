@@ -51,8 +51,10 @@ def test_no_statement_scans_or_walks_every_path(api, driver):
 
 def test_every_statement_says_what_it_is_for_and_is_used():
     source = "".join(path.read_text() for path in (ROOT / "piyaz_gql").rglob("*.py"))
+    files = {path.stem: path.read_text() for path in (ROOT / "cypher").rglob("*.cypher")}
+    assert len(files) == len(list((ROOT / "cypher").rglob("*.cypher"))), "names must be unique"
+    assert [name for name, text in files.items() if not text.startswith("// ")] == []
     for name in statement_names():
-        assert (ROOT / "cypher" / f"{name}.cypher").read_text().startswith("// ")
         assert '"' + re.sub("(up|down)stream", "{side}", name) + '"' in source
 
 

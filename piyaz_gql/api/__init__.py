@@ -1,1 +1,1 @@
-"""The GraphQL schema: types, loaders and query limits, over `network`."""
+"""The GraphQL schema: types, loaders and query limits, over `operations`."""

@@ -47,7 +47,7 @@ def resolves(graphql_type: object, description: str) -> Callable[[Resolver], Res
 
 
 def given(value: Any) -> Any:
-    """An argument as `network` takes it: an input is a dict that lacks what was left out."""
+    """An argument as `operations` takes it: an input is a dict that lacks what was left out."""
     if isinstance(value, list):
         return [given(item) for item in value]
     if is_dataclass(value):

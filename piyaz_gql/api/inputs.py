@@ -1,4 +1,4 @@
-"""The input types. `model.inputs` has the same names, as `network` takes them."""
+"""The input types. `model.inputs` has the same names, as `operations` takes them."""
 
 from typing import Any
 

@@ -10,8 +10,12 @@ from piyaz_gql.api.common import given
 from piyaz_gql.api.scope import Info
 from piyaz_gql.model.errors import Refusal
 from piyaz_gql.model.outcomes import DuplicateEdge, Outcome
-from piyaz_gql.network import claims, edges, plans, projects, tasks, tokens
-from piyaz_gql.network.services import Call
+from piyaz_gql.operations.access import tokens
+from piyaz_gql.operations.claims import claims
+from piyaz_gql.operations.edges import edges
+from piyaz_gql.operations.projects import projects
+from piyaz_gql.operations.services import Call
+from piyaz_gql.operations.tasks import plans, tasks
 from piyaz_gql.reporting import report
 
 

@@ -10,7 +10,7 @@ from piyaz_gql.api.task import Edge, Task, load_task
 from piyaz_gql.api.values import Hint, UserError
 from piyaz_gql.model.enums import Role
 from piyaz_gql.model.outcomes import Outcome
-from piyaz_gql.network import task_lists
+from piyaz_gql.operations.tasks import task_lists
 
 
 @strawberry.type

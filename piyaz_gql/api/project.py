@@ -23,7 +23,11 @@ from piyaz_gql.api.values import Event, Progress
 from piyaz_gql.model import records, schedule
 from piyaz_gql.model.enums import PathMeasure, ProjectStatus, TaskState
 from piyaz_gql.model.limits import DEFAULT_BUDGET_BYTES, DEFAULT_PAGE
-from piyaz_gql.network import analysis, contexts, edges, history, task_lists
+from piyaz_gql.operations.analysis import analysis
+from piyaz_gql.operations.briefings import contexts
+from piyaz_gql.operations.edges import edges
+from piyaz_gql.operations.projects import history
+from piyaz_gql.operations.tasks import task_lists
 
 Row = Parent[records.Project]
 

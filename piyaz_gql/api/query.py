@@ -18,7 +18,11 @@ from piyaz_gql.model.enums import ContextDepth, TaskState
 from piyaz_gql.model.errors import Refusal
 from piyaz_gql.model.limits import DEFAULT_PAGE
 from piyaz_gql.model.pages import Window
-from piyaz_gql.network import contexts, edges, history, projects, task_lists, tokens
+from piyaz_gql.operations.access import tokens
+from piyaz_gql.operations.briefings import contexts
+from piyaz_gql.operations.edges import edges
+from piyaz_gql.operations.projects import history, projects
+from piyaz_gql.operations.tasks import task_lists
 
 ProjectId = Annotated[ID, argument(description=PROJECT_ID)]
 

@@ -27,7 +27,7 @@ from piyaz_gql.api.scope import Scope
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import ExpectedError, refusal
-from piyaz_gql.network.services import Call
+from piyaz_gql.operations.services import Call
 from piyaz_gql.reporting import report
 
 _LONGEST_CACHED_QUERY = 8_000

@@ -16,8 +16,8 @@ from graphql.execution.values import VariableValues
 from strawberry.dataloader import DataLoader
 
 from piyaz_gql.model.records import Task
-from piyaz_gql.network.services import Call
-from piyaz_gql.network.task_lists import Fields
+from piyaz_gql.operations.services import Call
+from piyaz_gql.operations.tasks.task_lists import Fields
 
 Value = TypeVar("Value")
 

@@ -15,8 +15,8 @@ from strawberry.subscriptions import GRAPHQL_TRANSPORT_WS_PROTOCOL
 
 from piyaz_gql.api.schema import schema
 from piyaz_gql.model.errors import Unauthenticated, Unavailable
-from piyaz_gql.network.keyring import bearer_secret
-from piyaz_gql.network.services import Call, Services
+from piyaz_gql.operations.access.keyring import bearer_secret
+from piyaz_gql.operations.services import Call, Services
 
 
 @dataclass

@@ -33,8 +33,12 @@ from piyaz_gql.model.enums import (
 from piyaz_gql.model.errors import refusal
 from piyaz_gql.model.limits import DEFAULT_BUDGET_BYTES, DEFAULT_PAGE
 from piyaz_gql.model.pages import Window
-from piyaz_gql.network import contexts, edges, history, projects, task_lists, walks
-from piyaz_gql.network.services import Call
+from piyaz_gql.operations.analysis import walks
+from piyaz_gql.operations.briefings import contexts
+from piyaz_gql.operations.edges import edges
+from piyaz_gql.operations.projects import history, projects
+from piyaz_gql.operations.services import Call
+from piyaz_gql.operations.tasks import task_lists
 
 if TYPE_CHECKING:
     from piyaz_gql.api.project import Project

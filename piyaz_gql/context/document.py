@@ -7,8 +7,8 @@ from piyaz_gql.context import neighbour_sections as neighbours
 from piyaz_gql.context import own_sections as own
 from piyaz_gql.context.budget import fit
 from piyaz_gql.context.neighbourhood import Neighbourhood
-from piyaz_gql.context.page import Page, heading
 from piyaz_gql.context.parts import Omission, Part, Section
+from piyaz_gql.context.sheet import Sheet, heading
 from piyaz_gql.model.enums import ContextDepth, SectionKind, TaskStatus
 
 
@@ -25,7 +25,7 @@ class Context:
 class _Slot:
     kind: SectionKind
     title: str
-    body: Callable[[Page], list[Part]]
+    body: Callable[[Sheet], list[Part]]
     introduction: str = ""
     when_empty: str = ""  # without this, an empty section is left out
 
@@ -126,13 +126,13 @@ _FINISHED_AGENT_LAYOUTS = {
 
 
 def render(around: Neighbourhood, depth: ContextDepth, max_bytes: int) -> Context:
-    page = Page.of(around, depth)
+    sheet = Sheet.of(around, depth)
     layout: tuple[_Slot, ...] = _LAYOUTS[depth]
     if depth == ContextDepth.AGENT:
         layout = _FINISHED_AGENT_LAYOUTS.get(around.task.status, layout)
-    draft = [(SectionKind.HEADER, own.header(page))]
+    draft = [(SectionKind.HEADER, own.header(sheet))]
     for slot in layout:
-        if body := slot.body(page):
+        if body := slot.body(sheet):
             draft.append((slot.kind, [heading(slot.title, slot.introduction), *body]))
         elif slot.when_empty:
             draft.append((slot.kind, [heading(slot.title), slot.when_empty]))

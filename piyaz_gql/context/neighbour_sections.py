@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from piyaz_gql.context.markdown import after_label, inline, quote
 from piyaz_gql.context.neighbourhood import Neighbour
-from piyaz_gql.context.page import SHORT_TEXT_FLOOR, Page, at_depth, is_blank
 from piyaz_gql.context.parts import Entry, Part, Text, Worth
+from piyaz_gql.context.sheet import SHORT_TEXT_FLOOR, Sheet, at_depth, is_blank
 from piyaz_gql.model.enums import ContextDepth, EdgeType, TaskStatus
 
 # Blockers are cut last, but thousands of them must not crowd out the task itself.
@@ -18,9 +18,9 @@ _DETAIL = "    "
 class _Item:
     """One other task as a list item, with its details nested under it."""
 
-    def __init__(self, page: Page, other: Neighbour, worth: Worth = Worth.NEAR) -> None:
+    def __init__(self, sheet: Sheet, other: Neighbour, worth: Worth = Worth.NEAR) -> None:
         self._other = other
-        self._ref = page.ref(other.number)
+        self._ref = sheet.ref(other.number)
         self._worth = Worth.BACKGROUND if other.hop > 1 else worth
         title = self._text(inline(other.title), "title", ContextDepth.SUMMARY, worth)
         title.floor = SHORT_TEXT_FLOOR
@@ -67,17 +67,17 @@ class _Item:
         return self.lines([(decision_label, text) for text in other.decisions or ()], "decisions")
 
 
-def _reasons(page: Page, other: Neighbour) -> list[tuple[str, str]]:
+def _reasons(sheet: Sheet, other: Neighbour) -> list[tuple[str, str]]:
     return _without_repeats(
-        ("Why, for", page.ref(note.source), note.text)
+        ("Why, for", sheet.ref(note.source), note.text)
         if note.edge_type == EdgeType.DEPENDS_ON
-        else ("Relates to", page.task.ref, note.text)
+        else ("Relates to", sheet.task.ref, note.text)
         for note in other.notes
     )
 
 
-def _expectations(page: Page, other: Neighbour) -> list[tuple[str, str]]:
-    return _without_repeats(("Expects of", page.ref(n.target), n.text) for n in other.notes)
+def _expectations(sheet: Sheet, other: Neighbour) -> list[tuple[str, str]]:
+    return _without_repeats(("Expects of", sheet.ref(n.target), n.text) for n in other.notes)
 
 
 def _without_repeats(notes: Iterable[tuple[str, str, str]]) -> list[tuple[str, str]]:
@@ -96,59 +96,59 @@ def _without_repeats(notes: Iterable[tuple[str, str, str]]) -> list[tuple[str, s
     return lines
 
 
-def blocked(page: Page) -> list[Part]:
-    found = page.around.blockers
-    entries = [_Item(page, other, Worth.ESSENTIAL).status().entry for other in found.nearest]
-    return page.entries(entries, "blockers", found.total, reserved_share=_BLOCKERS_SHARE)
+def blocked(sheet: Sheet) -> list[Part]:
+    found = sheet.around.blockers
+    entries = [_Item(sheet, other, Worth.ESSENTIAL).status().entry for other in found.nearest]
+    return sheet.entries(entries, "blockers", found.total, reserved_share=_BLOCKERS_SHARE)
 
 
-def prerequisites(page: Page) -> list[Part]:
-    found = page.around.prerequisites
+def prerequisites(sheet: Sheet) -> list[Part]:
+    found = sheet.around.prerequisites
     entries = [
-        _Item(page, other).distance().notes(_reasons(page, other)).work("Built", "Decided").entry
+        _Item(sheet, other).distance().notes(_reasons(sheet, other)).work("Built", "Decided").entry
         for other in found.nearest
     ]
-    parts = page.entries(entries, "prerequisites", found.total)
-    if page.around.further.total:
+    parts = sheet.entries(entries, "prerequisites", found.total)
+    if sheet.around.further.total:
         parts.append("\nThe graph goes on past hop 2; the task's `upstream` lists all of it.\n")
     return parts
 
 
-def abandoned(page: Page) -> list[Part]:
-    found = page.around.abandoned
+def abandoned(sheet: Sheet) -> list[Part]:
+    found = sheet.around.abandoned
     entries = [
-        _Item(page, other)
+        _Item(sheet, other)
         .status()
-        .notes(_reasons(page, other))
+        .notes(_reasons(sheet, other))
         .work("What happened", "Decided then")
         .entry
         for other in found.nearest
     ]
-    return page.entries(entries, "abandoned tasks", found.total)
+    return sheet.entries(entries, "abandoned tasks", found.total)
 
 
-def downstream(page: Page) -> list[Part]:
-    found = page.around.dependents
+def downstream(sheet: Sheet) -> list[Part]:
+    found = sheet.around.dependents
     entries = [
-        _Item(page, other)
+        _Item(sheet, other)
         .distance()
-        .notes(_expectations(page, other))
+        .notes(_expectations(sheet, other))
         .quote("Description", other.description, "description", Worth.BACKGROUND)
         .lines([("Criterion", text) for text in other.criteria or ()], "criteria", Worth.BACKGROUND)
         .entry
         for other in found.nearest
     ]
-    return page.entries(entries, "dependents", found.total)
+    return sheet.entries(entries, "dependents", found.total)
 
 
-def edges(page: Page) -> list[Part]:
-    found = page.around.edges
+def edges(sheet: Sheet) -> list[Part]:
+    found = sheet.around.edges
     entries = []
     for other in found.nearest:
         (note,) = other.notes
-        direction = "outgoing" if note.source == page.task.number else "incoming"
+        direction = "outgoing" if note.source == sheet.task.number else "incoming"
         verb = "depends on" if note.edge_type == EdgeType.DEPENDS_ON else "relates to"
-        statement = f"{page.ref(note.source)} {verb} {page.ref(note.target)}"
-        item = _Item(page, other).status(f"; {note.edge_type}, {direction}")
+        statement = f"{sheet.ref(note.source)} {verb} {sheet.ref(note.target)}"
+        item = _Item(sheet, other).status(f"; {note.edge_type}, {direction}")
         entries.append(item.notes([(statement, note.text)]).entry)
-    return page.entries(entries, "edges", found.total)
+    return sheet.entries(entries, "edges", found.total)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from piyaz_gql.context.budget import fit
 from piyaz_gql.context.markdown import inline, quote
-from piyaz_gql.context.page import PROVENANCE, SHORT_TEXT_FLOOR, at_depth, heading, is_blank
 from piyaz_gql.context.parts import Entries, Entry, Part, Text, Worth
+from piyaz_gql.context.sheet import PROVENANCE, SHORT_TEXT_FLOOR, at_depth, heading, is_blank
 from piyaz_gql.model.enums import ContextDepth, SectionKind
 from piyaz_gql.model.names import listed
 from piyaz_gql.model.records import Project, Task

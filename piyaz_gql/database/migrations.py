@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from neo4j import AsyncManagedTransaction, AsyncSession
 
 from piyaz_gql.database.connection import Database, Row, Transaction
-from piyaz_gql.database.statements import statement, statement_names
+from piyaz_gql.database.statements import migration_names, statement
 from piyaz_gql.model.errors import StartupError
 
-_MIGRATIONS = {int(name[:4]): name for name in statement_names("migrations") if name[0].isdigit()}
+_MIGRATIONS = {int(name[:4]): name for name in migration_names()}
 FORMAT = max(_MIGRATIONS)
 
 
@@ -45,7 +45,7 @@ async def _apply(session: AsyncSession, name: str) -> None:
     async def run(transaction: AsyncManagedTransaction, text: str) -> None:
         await (await transaction.run(text)).consume()
 
-    for text in filter(str.strip, statement(f"migrations/{name}").split(";\n")):
+    for text in filter(str.strip, statement(name).split(";\n")):
         await session.execute_write(run, text)
 
 

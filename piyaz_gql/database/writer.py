@@ -94,7 +94,7 @@ class Writer:
         self._revisions.announce(project.id, project.revision)
         return outcome
 
-    async def while_still(
+    async def read_locked(
         self, project: Project, read: Callable[[Transaction, Project], Awaitable[Result]]
     ) -> Result:
         """Reads between two writes. Neo4j has no snapshots, and even shows a commit piecemeal."""
@@ -113,7 +113,7 @@ class Writer:
         async def itself(tx: Transaction, current: Project) -> Project:
             return current
 
-        return await self.while_still(project, itself)
+        return await self.read_locked(project, itself)
 
     async def _in_turn(
         self, identifier: str, work: Callable[[Transaction], Awaitable[Result]]

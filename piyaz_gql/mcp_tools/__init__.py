@@ -1,1 +1,1 @@
-"""The MCP tools: as thin over `network` as the resolvers are."""
+"""The MCP tools: as thin over `operations` as the resolvers are."""

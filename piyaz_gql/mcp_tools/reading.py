@@ -17,9 +17,13 @@ from piyaz_gql.model.names import listed
 from piyaz_gql.model.pages import Page
 from piyaz_gql.model.records import Task
 from piyaz_gql.model.times import iso
-from piyaz_gql.network import analysis, contexts, edges, history, task_lists, walks
-from piyaz_gql.network.projects import get_project
-from piyaz_gql.network.services import Call
+from piyaz_gql.operations.analysis import analysis, walks
+from piyaz_gql.operations.briefings import contexts
+from piyaz_gql.operations.edges import edges
+from piyaz_gql.operations.projects import history
+from piyaz_gql.operations.projects.projects import get_project
+from piyaz_gql.operations.services import Call
+from piyaz_gql.operations.tasks import task_lists
 
 Item = TypeVar("Item")
 

@@ -11,8 +11,8 @@ from piyaz_gql.model.outcomes import DuplicateEdge, Outcome
 from piyaz_gql.model.pages import Page, Window
 from piyaz_gql.model.records import Edge, Event, Project, Task
 from piyaz_gql.model.times import iso
-from piyaz_gql.network.services import Call
-from piyaz_gql.network.task_lists import find_tasks
+from piyaz_gql.operations.services import Call
+from piyaz_gql.operations.tasks.task_lists import find_tasks
 
 Item = TypeVar("Item")
 

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import Refusal, camel, quoted, refusal, user_error
-from piyaz_gql.network.services import Call
+from piyaz_gql.operations.services import Call
 
 Request = TypeVar("Request")
 

@@ -9,8 +9,12 @@ from piyaz_gql.mcp_tools.tool import Tool, only
 from piyaz_gql.model import inputs
 from piyaz_gql.model.enums import ContextDepth
 from piyaz_gql.model.times import iso
-from piyaz_gql.network import claims, contexts, edges, plans, projects, task_lists, tasks
-from piyaz_gql.network.services import Call
+from piyaz_gql.operations.briefings import contexts
+from piyaz_gql.operations.claims import claims
+from piyaz_gql.operations.edges import edges
+from piyaz_gql.operations.projects import projects
+from piyaz_gql.operations.services import Call
+from piyaz_gql.operations.tasks import plans, task_lists, tasks
 
 _GONE = "It has since been deleted."
 _KEY = "Any unique string; repeat it when you retry, and the call is done only once."

@@ -11,8 +11,8 @@ from starlette.websockets import WebSocketClose
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import ExpectedError, Refusal, refusal
-from piyaz_gql.network.keyring import bearer_secret
-from piyaz_gql.network.services import Call, Services
+from piyaz_gql.operations.access.keyring import bearer_secret
+from piyaz_gql.operations.services import Call, Services
 
 # These give and take no data. Every other path, known or not, needs a caller.
 _PUBLIC_PATHS = frozenset({"/", "/healthz", "/readyz", "/favicon.ico"})

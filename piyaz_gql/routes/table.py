@@ -9,7 +9,7 @@ from starlette.types import ASGIApp
 from piyaz_gql import metrics
 from piyaz_gql.api.requests import answer
 from piyaz_gql.api.sockets import Sockets
-from piyaz_gql.network.services import Services
+from piyaz_gql.operations.services import Services
 from piyaz_gql.routes.gate import wants_graphiql
 from piyaz_gql.routes.transfer import ExportProject, import_project
 from piyaz_gql.web.pages import Pages

@@ -9,7 +9,7 @@ from starlette.types import Receive, Scope, Send
 
 from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import quoted, refusal
-from piyaz_gql.network import exports, imports
+from piyaz_gql.operations.transfer import exports, imports
 
 _PARAMETERS = {"identifier", "title", "defaultTitle", "dryRun"}
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}

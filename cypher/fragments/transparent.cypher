@@ -1,0 +1,2 @@
+// What a walk passes through without counting a hop.
+Cancelled|Start

@@ -1,0 +1,1 @@
+"""A client of the public API, for the command line and the runner."""

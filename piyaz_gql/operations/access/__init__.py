@@ -1,0 +1,1 @@
+"""Tokens, and whom they stand for."""

@@ -1,0 +1,1 @@
+"""What the graph implies: walks, orders and what needs a person."""

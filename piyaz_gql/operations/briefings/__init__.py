@@ -1,0 +1,1 @@
+"""Reading all that a document is made from."""

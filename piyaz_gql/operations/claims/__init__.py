@@ -1,0 +1,1 @@
+"""Handing out work and reviews, each to one worker."""

@@ -1,0 +1,1 @@
+"""Edges, and the rules that keep them free of rings."""

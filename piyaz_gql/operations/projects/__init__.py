@@ -1,0 +1,1 @@
+"""Projects as a whole: their settings, rules and history."""

@@ -1,0 +1,81 @@
+"""What operations work with: the process's shared services, and one caller's view of them."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+
+from piyaz_gql.database import deadline
+from piyaz_gql.database.connection import Database
+from piyaz_gql.database.hidden_projects import sweep
+from piyaz_gql.database.revisions import Revisions
+from piyaz_gql.database.writer import Writer
+from piyaz_gql.model.access import Caller
+from piyaz_gql.model.errors import ExpectedError
+from piyaz_gql.operations.access.keyring import Keyring
+from piyaz_gql.operations.analysis.schedules import Schedules
+
+logger = logging.getLogger(__name__)
+
+_PING_EVERY_SECONDS = 1
+_SWEEP_EVERY_SECONDS = 30
+
+
+class Services:
+    def __init__(self, database: Database, keyring: Keyring) -> None:
+        self.database = database
+        self.keyring = keyring
+        self.revisions = Revisions(database)
+        self.writer = Writer(database, self.revisions)
+        self.schedules = Schedules(database, self.writer)
+        self.closing = False  # tells whoever is only waiting to give up
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        chores = [
+            asyncio.create_task(self.revisions.poll()),
+            asyncio.create_task(_every(_PING_EVERY_SECONDS, self.database.ping)),
+            asyncio.create_task(_every(_SWEEP_EVERY_SECONDS, partial(sweep, self.database))),
+        ]
+        try:
+            yield
+        finally:
+            for chore in chores:
+                chore.cancel()
+            await asyncio.gather(*chores, return_exceptions=True)
+            await self.database.close()
+
+
+async def _every(seconds: float, chore: Callable[[], Awaitable[object]]) -> None:
+    while True:
+        await asyncio.sleep(seconds)
+        try:
+            with suppress(ExpectedError):
+                await chore()
+        except Exception:
+            logger.exception("A background chore failed")
+
+
+async def _never() -> bool:
+    return False
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    services: Services
+    caller: Caller
+    is_abandoned: Callable[[], Awaitable[bool]] = _never  # whether the client has hung up
+
+    def start_clock(self) -> None:
+        """From here on, the request's database work counts against its limit."""
+        deadline.begin()
+
+    @property
+    def database(self) -> Database:
+        return self.services.database
+
+    @property
+    def writer(self) -> Writer:
+        return self.services.writer

@@ -1,0 +1,1 @@
+"""`piyaz-gql work`: from a plan to merged, checked code."""
