@@ -7,8 +7,8 @@ import typer
 
 from piyaz_gql import __version__
 from piyaz_gql.cli import documents, exporting, graph, importing, lists, query, serving, tokens
-from piyaz_gql.cli.failures import Failure
 from piyaz_gql.cli.output import tell
+from piyaz_gql.client.failures import Failure
 
 app = typer.Typer(
     help="A task graph that briefs coding agents. Every command but `serve` is a client of a "

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from piyaz_gql.cli.client import Json
 from piyaz_gql.cli.harmless import harmless_line
+from piyaz_gql.client import Json
 
 # What Mermaid draws unless it is configured otherwise.
 MERMAID_EDGES = 500

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from piyaz_gql.cli.client import Client
 from piyaz_gql.cli.options import DEFAULT_URL, AsJson, ProjectId, Token, Url
 from piyaz_gql.cli.output import show_json, show_text
+from piyaz_gql.client import Client
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import ContextDepth
 

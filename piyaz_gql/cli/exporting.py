@@ -9,13 +9,13 @@ from typing import Annotated
 
 from typer import Option, Typer
 
-from piyaz_gql.cli.client import Client
-from piyaz_gql.cli.failures import ExitCode, Failure, bad_response
 from piyaz_gql.cli.files import STANDARD_STREAM, creating
 from piyaz_gql.cli.harmless import harmless_json
 from piyaz_gql.cli.options import DEFAULT_URL, AsJson, ProjectId, Token, Url
 from piyaz_gql.cli.output import show_json, tell, write
 from piyaz_gql.cli.progress import progress
+from piyaz_gql.client import Client
+from piyaz_gql.client.failures import ExitCode, Failure, bad_response
 from piyaz_gql.model.names import lookup_key
 
 commands = Typer()

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
-from piyaz_gql.cli.failures import Failure, file_failure
+from piyaz_gql.client.failures import Failure, file_failure
 
 STANDARD_STREAM = Path("-")
 

@@ -7,11 +7,11 @@ from typing import Annotated
 from typer import Option, Typer
 
 from piyaz_gql.cli import diagrams
-from piyaz_gql.cli.client import PAGE, PAGE_INFO, Client, Json
 from piyaz_gql.cli.diagrams import Edge, Graph
-from piyaz_gql.cli.failures import Failure
 from piyaz_gql.cli.options import DEFAULT_URL, AsJson, ProjectId, Token, Url
 from piyaz_gql.cli.output import show_json, show_text, tell
+from piyaz_gql.client import PAGE, PAGE_INFO, Client, Json
+from piyaz_gql.client.failures import Failure
 
 commands = Typer()
 

@@ -9,12 +9,12 @@ from urllib.parse import urlencode
 
 from typer import Argument, Option, Typer
 
-from piyaz_gql.cli.client import Client, Json
 from piyaz_gql.cli.files import reading
 from piyaz_gql.cli.harmless import harmless_line
 from piyaz_gql.cli.options import DEFAULT_URL, AsJson, Token, Url
 from piyaz_gql.cli.output import show_json, show_text
 from piyaz_gql.cli.progress import progress
+from piyaz_gql.client import Client, Json
 
 commands = Typer()
 

@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Option, Typer
 
-from piyaz_gql.cli.client import PAGE, PAGE_INFO, Client, Json
 from piyaz_gql.cli.options import DEFAULT_URL, AsJson, ProjectId, Token, Url
 from piyaz_gql.cli.output import show_json, show_table
+from piyaz_gql.client import PAGE, PAGE_INFO, Client, Json
 from piyaz_gql.model.enums import PathMeasure
 
 commands = Typer()

@@ -12,10 +12,10 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from piyaz_gql import __version__
-from piyaz_gql.cli.address import proxy_for
-from piyaz_gql.cli.client import ANSWER_SECONDS, CONNECT_SECONDS
-from piyaz_gql.cli.failures import Failure, bad_response, broke_off, no_server
 from piyaz_gql.cli.output import tell
+from piyaz_gql.client.address import proxy_for
+from piyaz_gql.client.connection import ANSWER_SECONDS, CONNECT_SECONDS
+from piyaz_gql.client.failures import Failure, NoServer, bad_response, broke_off
 
 _GREETING_SECONDS = 5
 
@@ -92,7 +92,7 @@ class _Bridge:
             while isinstance(cause, BaseExceptionGroup):
                 cause = cause.exceptions[0]
             if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
-                raise no_server(self._url) from None
+                raise NoServer(self._url) from None
             if isinstance(cause, httpx2.TransportError):
                 raise broke_off(self._url) from None
             raise cause from None

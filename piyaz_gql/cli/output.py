@@ -4,8 +4,8 @@ import json
 import sys
 from collections.abc import Iterable, Sequence
 
-from piyaz_gql.cli.failures import ExitCode, file_failure
 from piyaz_gql.cli.harmless import harmless_json, harmless_line, harmless_text
+from piyaz_gql.client.failures import ExitCode, file_failure
 
 
 def write(data: bytes) -> None:

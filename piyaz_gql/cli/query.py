@@ -6,11 +6,11 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option, Typer
 
-from piyaz_gql.cli.client import Client, Json
-from piyaz_gql.cli.failures import Failure, refused
 from piyaz_gql.cli.files import read_text
 from piyaz_gql.cli.options import DEFAULT_URL, Token, Url
 from piyaz_gql.cli.output import show_json
+from piyaz_gql.client import Client, Json
+from piyaz_gql.client.failures import Failure, refused
 
 commands = Typer()
 

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Option, Typer
 
-from piyaz_gql.cli.address import authorization, base_url
-from piyaz_gql.cli.failures import Failure
 from piyaz_gql.cli.options import DEFAULT_URL, Token, Url
+from piyaz_gql.client.address import authorization, base_url
+from piyaz_gql.client.failures import Failure
 
 commands = Typer()
 

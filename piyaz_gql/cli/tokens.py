@@ -4,10 +4,10 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from piyaz_gql.cli.client import Client
-from piyaz_gql.cli.failures import ExitCode, Failure
 from piyaz_gql.cli.options import DEFAULT_URL, AsJson, Token, Url
 from piyaz_gql.cli.output import show_json, show_table, show_text, tell
+from piyaz_gql.client import Client
+from piyaz_gql.client.failures import ExitCode, Failure
 from piyaz_gql.model.enums import Role
 
 commands = Typer(
@@ -21,12 +21,7 @@ Name = Annotated[
 ]
 
 _FIELDS = "name role projects createdAt"
-_CREATE = f"""mutation($input: TokenCreateInput!) {{
-  tokenCreate(input: $input) {{ secret token {{ {_FIELDS} }} userErrors {{ code message }} }}
-}}"""
-_REVOKE = f"""mutation($input: TokenRevokeInput!) {{
-  tokenRevoke(input: $input) {{ token {{ {_FIELDS} }} userErrors {{ code message }} }}
-}}"""
+_TOKEN = f"token {{ {_FIELDS} }}"
 _CLOSED = (
     "This is the first token, so from now on every request needs one: "
     "set PIYAZ_GQL_TOKEN, or use --token."
@@ -59,7 +54,9 @@ def create(
     The first token closes the server to callers without one, so make it an admin one.
     """
     client = Client(url, token)
-    made = client.mutate("tokenCreate", _CREATE, name=name, role=role, projectIds=projects or None)
+    made = client.mutate(
+        "tokenCreate", f"secret {_TOKEN}", name=name, role=role, projectIds=projects or None
+    )
     if as_json:
         show_json({**made["token"], "secret": made["secret"]})
     else:
@@ -86,7 +83,7 @@ def revoke(
 ) -> None:
     """Revoke a token."""
     client = Client(url, token)
-    revoked = client.mutate("tokenRevoke", _REVOKE, name=name)["token"]
+    revoked = client.mutate("tokenRevoke", _TOKEN, name=name)["token"]
     if as_json:
         show_json(revoked)
     else:

@@ -1,1 +1,17 @@
-"""A client of the public API, for the command line and the runner."""
+"""A client of the public API, for the command line, the runner and the example worker."""
+
+from piyaz_gql.client.failures import ExitCode, Failure, Refused, Unavailable
+from piyaz_gql.client.lease import Lease
+from piyaz_gql.client.requests import PAGE, PAGE_INFO, Client, Json
+
+__all__ = [
+    "PAGE",
+    "PAGE_INFO",
+    "Client",
+    "ExitCode",
+    "Failure",
+    "Json",
+    "Lease",
+    "Refused",
+    "Unavailable",
+]

@@ -3,7 +3,7 @@
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from piyaz_gql.cli.failures import ExitCode, Failure
+from piyaz_gql.client.failures import ExitCode, Failure
 
 
 def base_url(url: str) -> str:

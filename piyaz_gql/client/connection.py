@@ -1,4 +1,4 @@
-"""Calls a running server. On urllib3, since httpx takes too long to import."""
+"""HTTP to a running server. On urllib3, since httpx takes too long to import."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -6,14 +6,14 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
-from piyaz_gql.cli.address import authorization, base_url, proxy_for
-from piyaz_gql.cli.failures import (
+from piyaz_gql.client.address import authorization, base_url, proxy_for
+from piyaz_gql.client.failures import (
     ExitCode,
     Failure,
+    NoServer,
+    Unavailable,
     bad_response,
     broke_off,
-    no_server,
-    refused,
 )
 from piyaz_gql.model import limits
 
@@ -24,13 +24,10 @@ Json = dict[str, Any]
 
 CONNECT_SECONDS = 10
 ANSWER_SECONDS = limits.WAIT_SECONDS + 2 * limits.DATABASE_SECONDS
-
-# The arguments and the last field of a list that `Client.nodes` walks.
-PAGE = f"first: {limits.PAGE}, after: $after"
-PAGE_INFO = "pageInfo { hasNextPage endCursor }"
+_KEPT_CONNECTIONS = 128
 
 
-class Client:
+class Connection:
     def __init__(self, url: str, token: str | None) -> None:
         self.url = base_url(url)
         self.headers = authorization(token)
@@ -63,10 +60,9 @@ class Client:
                     raise bad_response(self.url, response.status, response.data)
                 yield response
         except exceptions.ConnectTimeoutError:  # a refused connection and an unknown host too
-            raise no_server(self.url) from None
+            raise NoServer(self.url) from None
         except exceptions.ProxyError:
-            message = f"The environment's proxy does not connect to {self.url}."
-            raise Failure(message, ExitCode.UNAVAILABLE) from None
+            raise Unavailable(f"The environment's proxy does not connect to {self.url}.") from None
         except exceptions.SSLError as error:
             raise Failure(f"TLS with {self.url} failed: {error}", ExitCode.UNAVAILABLE) from None
         except exceptions.LocationValueError:
@@ -82,48 +78,16 @@ class Client:
                 return body
         raise bad_response(self.url, response.status, b"")
 
-    def graphql(self, request: Json) -> Json:
-        """The whole response, errors included."""
-        body, headers = json.dumps(request).encode(), {"Content-Type": "application/json"}
-        with self.request("POST", "/graphql", body, headers) as response:
-            return self.read_json(response, "data", "errors")
-
-    def get(self, path: str, document: str, **variables: object) -> Any:
-        """What a query has at a dotted path. Only its root, found by `$id`, may be null."""
-        response = self.graphql({"query": document, "variables": variables})
-        if response.get("errors"):
-            raise refused(response["errors"])
-        value = response["data"]
-        for field in path.split("."):
-            if (value := value[field]) is None:
-                raise Failure(f"There is no {field} {variables['id']!r}.")
-        return value
-
-    def nodes(self, path: str, document: str, **variables: object) -> Iterator[Json]:
-        """The items of every page of the list at a path."""
-        while True:
-            page = self.get(path, document, **variables)
-            yield from page["nodes"]
-            if not page["pageInfo"]["hasNextPage"]:
-                return
-            variables["after"] = page["pageInfo"]["endCursor"]
-
-    def mutate(self, mutation: str, document: str, **given: object) -> Json:
-        payload: Json = self.get(mutation, document, input=given)
-        if errors := payload.pop("userErrors"):
-            raise refused(errors)
-        return payload
-
 
 def _connections(proxy: str | None) -> "PoolManager":
     import urllib3
 
     if proxy is None:
-        return urllib3.PoolManager()
+        return urllib3.PoolManager(maxsize=_KEPT_CONNECTIONS)
     try:
         login = urllib3.util.parse_url(proxy).auth
         headers = urllib3.make_headers(proxy_basic_auth=login and unquote(login))
-        return urllib3.ProxyManager(proxy, proxy_headers=headers)
+        return urllib3.ProxyManager(proxy, proxy_headers=headers, maxsize=_KEPT_CONNECTIONS)
     except ValueError:
         message = "The environment's proxy must be an http or https URL."
         raise Failure(message, ExitCode.USAGE) from None
