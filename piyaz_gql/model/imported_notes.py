@@ -9,9 +9,9 @@ from functools import lru_cache
 from piyaz_gql.model.errors import quoted
 
 TASK_MASTER_DEPENDENCY = "Imported from a Task Master dependency."
+TASK_MASTER_SUBTASK = "Imported from a Task Master subtask list."
 _GAVE_WAY = " It does not block, as that would close a ring."
-# Only the first release wrote these two. It had no parents, and made edges in their place.
-_SUBTASK = "Imported from a Task Master subtask list."
+# Only the first release wrote this. It had no parents, and made edges in their place.
 _INHERITED = "Inherited on import from a parent task's prerequisites."
 
 
@@ -26,11 +26,12 @@ def gave_way(note: str) -> str:
 
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_FIXED = "|".join(map(re.escape, (TASK_MASTER_DEPENDENCY, _SUBTASK, _INHERITED)))
-_MADE_UP = re.compile(
+_FIXED = "|".join(map(re.escape, (TASK_MASTER_DEPENDENCY, TASK_MASTER_SUBTASK, _INHERITED)))
+# A statement matches it too, so it must mean the same in Java.
+MADE_UP = re.compile(
     rf"(?:{_FIXED}|Imported from a Beads (?:{_QUOTED}) link\.)(?:{re.escape(_GAVE_WAY)})?"
 )
 
 
 def is_made_up(note: str) -> bool:
-    return _MADE_UP.fullmatch(note) is not None
+    return MADE_UP.fullmatch(note) is not None
