@@ -1,9 +1,9 @@
 """Puts one server process together. `serve` has prepared the database before this runs."""
 
-import asyncio
 import gc
 import multiprocessing
 import signal
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
@@ -54,10 +54,9 @@ def _notice_shutdown(services: Services) -> None:
 
     if parent := multiprocessing.parent_process():
         # A worker that outlived a killed parent would keep the port from the next start.
-        loop = asyncio.get_running_loop()
-
+        # It takes a thread: on Windows, an event loop cannot wait for a process.
         def follow_parent() -> None:
-            loop.remove_reader(parent.sentinel)
+            parent.join()
             signal.raise_signal(signal.SIGTERM)
 
-        loop.add_reader(parent.sentinel, follow_parent)
+        threading.Thread(target=follow_parent, name="follow-parent", daemon=True).start()

@@ -6,6 +6,7 @@ import logging.config
 import os
 import signal
 import socket
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
@@ -33,6 +34,7 @@ UVICORN_OPTIONS: dict[str, Any] = {
     "ws_max_size": limits.REQUEST_BYTES,
     "ws_per_message_deflate": False,
 }
+_HANGUPS = [] if sys.platform == "win32" else [signal.SIGHUP]
 
 
 def serve(flags: dict[str, object], with_example: bool) -> None:
@@ -41,6 +43,7 @@ def serve(flags: dict[str, object], with_example: bool) -> None:
     settings = load_settings()
     logging.config.dictConfig(_logging(settings))
     signal.signal(signal.SIGTERM, _interrupt)
+    _stop_on_hangup()
     console = Console(stderr=True, highlight=False, markup=False, soft_wrap=True)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         listener = stack.enter_context(_bound(settings))
@@ -59,7 +62,11 @@ def serve(flags: dict[str, object], with_example: bool) -> None:
         )
         _announce(settings, with_example)
         if settings.workers > 1:
-            Multiprocess(config, [listener]).run()
+            with _port_errors(settings):
+                listener.listen(config.backlog)  # Windows fails workers that race to do it
+            with _keeping_hangup_handler():
+                workers = Multiprocess(config, [listener])
+            workers.run()
         else:
             with _port_errors(settings):
                 uvicorn.Server(config).run([listener])
@@ -104,11 +111,30 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
     raise KeyboardInterrupt
 
 
+def _stop_on_hangup() -> None:
+    """Or closing the terminal would kill us at once, and only Linux then ends Neo4j for us."""
+    for number in _HANGUPS:
+        if signal.getsignal(number) != signal.SIG_IGN:  # as it is under nohup
+            signal.signal(number, lambda *_: signal.raise_signal(signal.SIGTERM))
+
+
+@contextmanager
+def _keeping_hangup_handler() -> Iterator[None]:
+    """Uvicorn's own restarts the workers."""
+    handlers = {number: signal.getsignal(number) for number in _HANGUPS}
+    yield
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
+
+
 @contextmanager
 def _bound(settings: Settings) -> Iterator[socket.socket]:
     """Taken at once, so that a busy port is told before anything slow. It listens only later."""
     with socket.socket(socket.AF_INET6 if ":" in settings.host else socket.AF_INET) as listener:
-        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        if sys.platform == "win32":  # where SO_REUSEADDR lets two servers share a port
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_EXCLUSIVEADDRUSE, 1)
+        else:
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         with _port_errors(settings):
             listener.bind((settings.host, settings.port))
         listener.set_inheritable(True)

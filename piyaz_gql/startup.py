@@ -1,6 +1,7 @@
 """What is done to the database before the first request: migrating, checking and warming up."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -11,13 +12,16 @@ from piyaz_gql.database.connection import Database
 from piyaz_gql.database.migrations import migrate, plan_ahead
 from piyaz_gql.database.statements import statement_names
 from piyaz_gql.model.access import ANYONE_LOCAL
-from piyaz_gql.model.errors import ExpectedError, StartupError, Unavailable
+from piyaz_gql.model.errors import ExpectedError, StartupError, Unavailable, quoted
 from piyaz_gql.operations.access.keyring import Keyring
 from piyaz_gql.operations.projects.example import load_example
 from piyaz_gql.operations.services import Call, Services
 from piyaz_gql.settings import Settings, variable_of
 
+OLDEST_NEO4J = (5, 26)
+
 _WAIT_FOR_DATABASE_SECONDS = 30
+_NO_SUCH_DATABASE = "Neo.ClientError.Database.DatabaseNotFound"
 _NEEDED_FIRST = ("read_neighbourhood",)
 _NEEDED_SOON = (
     *("find_projects", "find_tasks", "list_queue"),
@@ -44,7 +48,8 @@ async def prepare(settings: Settings, may_be_open: bool, with_example: bool) -> 
     """Once for a server, however many workers it has."""
     services = open_services(settings, may_be_open)
     try:
-        await _migrate_when_reachable(services.database)
+        await _wait_until_usable(services.database, settings.neo4j_database)
+        await migrate(services.database)
         await services.keyring.refresh()
         if not may_be_open and not services.keyring.has_tokens:
             raise StartupError(
@@ -64,13 +69,27 @@ async def prepare(settings: Settings, may_be_open: bool, with_example: bool) -> 
         await services.database.close()
 
 
-async def _migrate_when_reachable(database: Database) -> None:
+async def _wait_until_usable(database: Database, name: str) -> None:
     """A database that is started beside us may be a little later than we are."""
-    for _ in range(_WAIT_FOR_DATABASE_SECONDS):
-        with suppress(Unavailable):
-            return await migrate(database)
+    for seconds_left in reversed(range(_WAIT_FOR_DATABASE_SECONDS)):
+        try:
+            _check_version(await database.server_agent())
+            await database.run("read_clock")
+            return
+        except Unavailable as error:
+            if getattr(error.__cause__, "code", None) == _NO_SUCH_DATABASE:
+                message = f"Neo4j has no database named {quoted(name)}; check NEO4J_DATABASE."
+                raise StartupError(message) from None
+            if not seconds_left:
+                raise
         await asyncio.sleep(1)
-    return await migrate(database)
+
+
+def _check_version(agent: str) -> None:
+    found = re.search(r"(\d+)\.(\d+)", agent)
+    if found and (int(found[1]), int(found[2])) < OLDEST_NEO4J:
+        oldest = ".".join(map(str, OLDEST_NEO4J))
+        raise StartupError(f"Neo4j {oldest} or later is needed, and NEO4J_URI leads to {found[0]}.")
 
 
 @asynccontextmanager

@@ -47,7 +47,7 @@ def neo4j(request, tmp_path_factory):
             database.wait_until_ready()
             yield login(database.uri, database.username, database.password)
     elif choice == "testcontainers":
-        from testcontainers.neo4j import Neo4jContainer
+        from testcontainers.community.neo4j import Neo4jContainer
 
         container = Neo4jContainer(NEO4J_IMAGE)
         for feature in ("dbms_usage__report", "dbms_fleet__manager", "server_fleet__discovery"):

@@ -1,11 +1,12 @@
 """`serve` with its own Neo4j and no tokens, as a new user runs it. The tests share one server."""
 
 import os
+import resource
 import signal
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import count
 from threading import Event
 
@@ -15,9 +16,11 @@ import pytest
 from neo4j import GraphDatabase
 from support.client import Api, edge, mutation_text, unique
 from support.plans import scans_in
-from support.servers import COMMAND, Server, environment, eventually, free_port
+from support.servers import Server, eventually, refusal_to_start
 from support.sockets import socket_to
 from websockets.exceptions import InvalidStatus
+
+from piyaz_gql.database.migrations import FORMAT
 
 PING = {"query": "{ projects { totalCount } }"}
 
@@ -44,13 +47,6 @@ def login(server):
 def driver_of(server):
     settings = login(server)
     return GraphDatabase.driver(settings["NEO4J_URI"], auth=("neo4j", settings["NEO4J_PASSWORD"]))
-
-
-def refusal_to_start(*arguments, **settings):
-    command = [*COMMAND, "serve", "--port", str(free_port()), *map(str, arguments)]
-    done = subprocess.run(command, env=environment(**settings), capture_output=True, text=True)
-    assert done.returncode == 1 and "Traceback" not in done.stderr
-    return done.stderr.splitlines()[-1]
 
 
 def is_gone(process):
@@ -130,7 +126,8 @@ def test_servers_that_start_together_migrate_together(own, api, tmp_path):
         finally:
             exits = [server.stop() for server in servers]
         assert exits == [0, 0, 0]
-        assert driver.execute_query("MATCH (s:Store) RETURN collect(s.format)").records[0][0] == [1]
+        formats = driver.execute_query("MATCH (s:Store) RETURN collect(s.format)").records[0][0]
+    assert formats == [FORMAT]
     assert api.task("SHOP-9", "ref")
 
 
@@ -149,6 +146,29 @@ def test_a_database_that_hangs_is_unavailable_and_service_resumes(own, api):
         neo4j.resume()
     eventually(own.is_ready)
     assert api.new_task(project)
+
+
+def test_a_full_disk_is_unavailable_and_service_resumes_once_it_takes_writes(own, api):
+    project, neo4j = api.new_project(), own.neo4j_process()
+    task = api.new_task(project, executionRecord="Before")
+    write = {"taskId": task, "appendExecutionRecord": "During", "idempotencyKey": "full"}
+    store = own.data_dir / "neo4j" / "data" / "transactions" / "neo4j"
+    restarts = own.log.count("restarting it")
+
+    neo4j.rlimit(resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
+    aside = store.rename(store.with_name("aside"))
+    store.touch()  # so that the first restart cannot open the database either
+    try:
+        for _ in range(2):
+            assert api.error(mutation_text("taskUpdate"), input=write)[0] == "UNAVAILABLE"
+        assert not own.is_ready()
+        eventually(lambda: own.log.count("restarting it") >= restarts + 2, seconds=300)
+    finally:
+        store.unlink()
+        aside.rename(store)
+    eventually(own.is_ready, seconds=300)
+    assert "File too large" in own.log
+    assert api.do("taskUpdate", **write)["task"]["executionRecord"].split() == ["Before", "During"]
 
 
 @pytest.mark.parametrize("victims", [["neo4j"], ["server"], ["neo4j", "server"]])
@@ -208,13 +228,51 @@ def test_kill_9_loses_no_acknowledged_write_and_leaves_no_half_of_another(own, a
     assert api.import_file(lines[:100].rpartition("\n")[0], identifier=imported).status_code == 200
 
 
-def test_what_dead_imports_left_behind_is_swept(own, api):
+def test_what_a_dead_import_left_behind_is_swept(own, api, tmp_path):
+    lines = "\n".join(f'{{"id": "i-{n}", "title": "Left"}}' for n in range(20_000))
+    left = "MATCH (t:Task) WHERE NOT EXISTS { (:Project {id: t.project_id}) } RETURN t.title"
+
     with driver_of(own) as driver:
-        aged = "MATCH (s:Space&!Project) SET s.hidden_at = 1 RETURN count(s)"
-        assert driver.execute_query(aged).records[0][0] > 0
-        left = "MATCH (t:Task) WHERE NOT EXISTS { (:Project {id: t.project_id}) } RETURN count(t)"
-        eventually(lambda: driver.execute_query(left).records[0][0] == 0)
+
+        def leftovers():
+            return {title for (title,) in driver.execute_query(left).records}
+
+        with (
+            Server(tmp_path, **login(own)) as doomed,
+            Api(doomed.url) as importer,
+            ThreadPoolExecutor() as pool,
+        ):
+            pool.submit(importer.import_file, lines, identifier=unique())
+            eventually(lambda: "Left" in leftovers())
+            doomed.stop(signal.SIGKILL)
+        assert "Left" in leftovers()
+        driver.execute_query("MATCH (s:Space&!Project) SET s.hidden_at = 1")
+        eventually(lambda: not leftovers())
     assert api.task("SHOP-9", "ref")
+
+
+@contextmanager
+def hangups(inherited):
+    before = signal.signal(signal.SIGHUP, inherited)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGHUP, before)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_hangup_is_an_orderly_stop(own, tmp_path, workers):
+    with hangups(signal.SIG_DFL), Server(tmp_path, "--workers", workers, **login(own)) as server:
+        assert server.stop(signal.SIGHUP) == 0
+    assert not server.is_ready()
+
+
+def test_under_nohup_a_hangup_is_ignored(own, tmp_path):
+    with hangups(signal.SIG_IGN), Server(tmp_path, **login(own)) as server:
+        server.process.send_signal(signal.SIGHUP)
+        with pytest.raises(subprocess.TimeoutExpired):
+            server.process.wait(1)
+        assert server.is_ready()
 
 
 def test_the_first_token_closes_the_server_for_good(own, api):

@@ -8,13 +8,16 @@ import sysconfig
 import tomllib
 import venv
 import zipfile
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from support.client import Api
+from support.servers import environment
 
 ROOT = Path(__file__).parents[1]
 COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())
@@ -77,14 +80,41 @@ def test_an_installed_copy_serves_outside_the_checkout(wheel, new_server, tmp_pa
                 api.http.get(script).raise_for_status()
 
 
-def test_every_dependency_is_pinned_by_name_and_version():
-    lines = (ROOT / "constraints.txt").read_text().splitlines()
-    pins = [re.fullmatch(r"([\w.-]+)==([\w.]+)", line) for line in lines if line[0] != "#"]
-    versions = {canonicalize_name(pin[1]): pin[2] for pin in pins}
+@pytest.mark.parametrize("system", ["linux x86_64", "darwin arm64", "darwin x86_64", "win32 AMD64"])
+def test_every_dependency_is_pinned_once_by_name_and_version(system):
+    machine = dict(zip(("sys_platform", "platform_machine"), system.split(), strict=True))
+    versions = {}
+    for line in (ROOT / "constraints.txt").read_text().splitlines():
+        if line[0] != "#" and (
+            not (pin := Requirement(line)).marker or pin.marker.evaluate(machine)
+        ):
+            (exact,) = pin.specifier
+            assert exact.operator == "==" and canonicalize_name(pin.name) not in versions
+            versions[canonicalize_name(pin.name)] = exact.version
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     for group in (project["dependencies"], *project["optional-dependencies"].values()):
         for wanted in map(Requirement, group):
-            assert versions[canonicalize_name(wanted.name)] in wanted.specifier
+            if not wanted.marker or wanted.marker.evaluate(machine):
+                assert versions[canonicalize_name(wanted.name)] in wanted.specifier
+
+
+def test_testcontainers_gets_as_far_as_asking_for_an_engine(tmp_path):
+    asked = []
+
+    class Engine(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_error(503)
+
+    test = ["tests/test_projects.py", "--exitfirst", "--neo4j", "testcontainers"]
+    with HTTPServer(("127.0.0.1", 0), Engine) as engine:
+        Thread(target=engine.serve_forever, args=[0.01]).start()
+        # With a home of its own, no configuration file names a real engine.
+        settings = environment(DOCKER_HOST=f"tcp://127.0.0.1:{engine.server_port}", HOME=tmp_path)
+        command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", *test]
+        done = subprocess.run(command, cwd=ROOT, env=settings, capture_output=True, text=True)
+        engine.shutdown()
+    assert "/version" in asked and "DockerException" in done.stdout, done.stdout
 
 
 def test_the_image_does_not_run_as_root():

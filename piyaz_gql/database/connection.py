@@ -4,22 +4,15 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from time import time
+from time import monotonic, time
 from typing import Any, Protocol, TypeVar
 
-from neo4j import (
-    AsyncDriver,
-    AsyncGraphDatabase,
-    AsyncManagedTransaction,
-    AsyncResult,
-    AsyncSession,
-    Query,
-    unit_of_work,
-)
-from neo4j.exceptions import DriverError, Neo4jError, ServiceUnavailable, SessionExpired
+from neo4j import AsyncManagedTransaction, AsyncResult, AsyncSession, AsyncTransaction, Query
+from neo4j.exceptions import DatabaseError, DriverError, Neo4jError
 
 from piyaz_gql import metrics
 from piyaz_gql.database import deadline
+from piyaz_gql.database.driver import begin, open_driver
 from piyaz_gql.database.statements import statement
 from piyaz_gql.model.errors import Unavailable
 
@@ -28,15 +21,26 @@ Row = tuple[Any, ...]
 
 logger = logging.getLogger(__name__)
 
-_AWAY = (
-    "The database is not available. A write may or may not have happened: "
-    "try again shortly, with the same idempotencyKey."
-)
 _PING_SECONDS = 2.5
 _WARN_EVERY_SECONDS = 10
-_GRACE_SECONDS = 5  # for the server's own timeout, which is sure to roll back, to come first
+_GRACE_SECONDS = 5  # for the server's own timeout, which keeps the connection, to come first
+_RETRY_PAUSES_SECONDS = (0.02, 0.1, 0.3, 0.6, 1)
 _DELETED_MEANWHILE = "Neo.ClientError.Statement.EntityNotFound"
-_NOT_SERVING = ("Transaction.Terminated", "Transaction.LockClientStopped", "DatabaseNotFound")
+_DEADLOCK = "Neo.TransientError.Transaction.DeadlockDetected"
+_NOT_SERVING = (
+    "Neo.ClientError.Database.DatabaseNotFound",
+    "Neo.ClientError.General.WriteOnReadOnlyAccessDatabase",
+    "Neo.ClientError.Transaction.LockClientStopped",
+    "Neo.ClientError.Transaction.Terminated",
+    "Neo.DatabaseError.Transaction.",  # as after a failed write to disk, until it is restarted
+)
+
+
+class DatabaseAway(Unavailable):
+    """It is not this request's doing, so the next one would fare no better."""
+
+    def __init__(self) -> None:
+        super().__init__(f"The database is not available. {deadline.TRY_AGAIN}")
 
 
 class Runner(Protocol):
@@ -45,7 +49,7 @@ class Runner(Protocol):
 
 
 class Transaction:
-    def __init__(self, transaction: AsyncManagedTransaction) -> None:
+    def __init__(self, transaction: AsyncTransaction | AsyncManagedTransaction) -> None:
         self._transaction = transaction
 
     async def run(self, name: str, /, **args: Any) -> Row:
@@ -61,19 +65,9 @@ class Database:
     """
 
     def __init__(self, uri: str, username: str, password: str, name: str) -> None:
-        def driver() -> AsyncDriver:
-            return AsyncGraphDatabase.driver(
-                uri,
-                auth=(username, password),
-                connection_timeout=3,
-                max_transaction_retry_time=2,
-                initial_retry_delay=0.05,
-                notifications_min_severity="OFF",
-                telemetry_disabled=True,
-            )
-
-        self._driver = driver()
-        self._ping_driver = driver()  # its own pool, so that a busy server is not taken for gone
+        self._driver = open_driver(uri, username, password)
+        # Its own pool, so that a busy server is not taken for gone.
+        self._ping_driver = open_driver(uri, username, password)
         self._name = name
         self._in_flight: set[asyncio.Timeout] = set()
         self._silent_pings = 0
@@ -104,21 +98,40 @@ class Database:
             for _ in range(2):
                 try:
                     return await attempt(seconds)
-                except (Neo4jError, ServiceUnavailable, SessionExpired) as error:
+                except (Neo4jError, DriverError) as error:
                     if not (error.is_retryable() or _code(error) == _DELETED_MEANWHILE):
                         raise
             return await attempt(seconds)
 
     async def transact(self, work: Callable[[Transaction], Awaitable[Result]]) -> Result:
-        """The driver runs `work` again after a deadlock or a lost connection, so it must be safe
-        to repeat. It never repeats a commit whose outcome is unknown."""
-        async with self._guarded() as seconds, self.session() as session:
+        """Runs `work` again after a deadlock or a lost connection, so it must be safe to repeat.
 
-            @unit_of_work(timeout=seconds)
-            async def in_transaction(transaction: AsyncManagedTransaction) -> Result:
-                return await work(Transaction(transaction))
+        A commit that failed in any other way may have been stored. It is never repeated, since
+        `work` could then meet its own changes and refuse them.
+        """
+        pauses = iter(_RETRY_PAUSES_SECONDS)
+        async with self._guarded() as seconds:
+            while True:
+                committing = False
+                try:
+                    async with self.session() as session:
+                        transaction = await begin(session, seconds)
+                        result = await work(Transaction(transaction))
+                        committing = True
+                        await transaction.commit()
+                    return result
+                except (Neo4jError, DriverError) as error:
+                    if committing and isinstance(error, DatabaseError):
+                        raise self._away(error) from error
+                    again = _code(error) == _DEADLOCK if committing else error.is_retryable()
+                    if not (pause := again and next(pauses, None)):
+                        raise
+                await asyncio.sleep(pause)
 
-            return await session.execute_write(in_transaction)
+    async def server_agent(self) -> str:
+        """Such as "Neo4j/5.26.0". Every version says it, whatever Cypher it speaks."""
+        async with self._guarded():
+            return (await self._driver.get_server_info()).agent
 
     async def ping(self) -> bool:
         """A database that stops answering without closing its sockets is only noticed here."""
@@ -147,26 +160,31 @@ class Database:
     @asynccontextmanager
     async def _guarded(self) -> AsyncIterator[float]:
         if self._is_silent():
-            raise Unavailable(_AWAY)
+            raise DatabaseAway
         seconds = deadline.seconds_left()
+        due = monotonic() + seconds
         timeout = asyncio.timeout(seconds + _GRACE_SECONDS)
         try:
             async with timeout:
                 self._in_flight.add(timeout)
                 yield seconds
         except (Neo4jError, DriverError, OSError) as error:
-            if "TransactionTimedOut" in _code(error):
+            # One that timed out while it waited for a lock has another code.
+            if "TransactionTimedOut" in _code(error) or monotonic() >= due:
                 raise deadline.out_of_time() from error
             if isinstance(error, Neo4jError) and not (
-                error.is_retryable() or _code(error).endswith(_NOT_SERVING)
+                error.is_retryable() or _code(error).startswith(_NOT_SERVING)
             ):
                 raise
-            if time() > self._warned_at + _WARN_EVERY_SECONDS:
-                self._warned_at = time()
-                logger.warning("The database is not available: %s", _code(error) or repr(error))
-            raise Unavailable(_AWAY) from error
+            raise self._away(error) from error
         finally:
             self._in_flight.discard(timeout)
+
+    def _away(self, error: Exception) -> DatabaseAway:
+        if time() > self._warned_at + _WARN_EVERY_SECONDS:
+            self._warned_at = time()
+            logger.warning("The database is not available: %s", _code(error) or repr(error))
+        return DatabaseAway()
 
 
 def _code(error: Exception) -> str:

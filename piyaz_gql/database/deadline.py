@@ -6,8 +6,9 @@ from contextvars import ContextVar
 from time import monotonic
 
 from piyaz_gql.model import limits
-from piyaz_gql.model.enums import ErrorCode
-from piyaz_gql.model.errors import Refusal, refusal
+from piyaz_gql.model.errors import Unavailable
+
+TRY_AGAIN = "A write may or may not have happened: try again shortly, with the same idempotencyKey."
 
 # A list, so that the tasks of one request share it and a claim's wait can push it back for all.
 _deadline: ContextVar[list[float] | None] = ContextVar("deadline", default=None)
@@ -41,6 +42,9 @@ def seconds_left() -> float:
     return left
 
 
-def out_of_time() -> Refusal:
-    message = f"A request may use the database for {limits.DATABASE_SECONDS} s; this needed more."
-    return refusal(ErrorCode.LIMIT_EXCEEDED, message)
+def out_of_time() -> Unavailable:
+    """Never a refusal: the time may have gone in a queue, or have run out after a commit."""
+    return Unavailable(
+        f"The server is overloaded, or this request needs more than its "
+        f"{limits.DATABASE_SECONDS} s of the database. {TRY_AGAIN}"
+    )

@@ -4,7 +4,7 @@ import os
 import socket
 import subprocess
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
@@ -70,6 +70,7 @@ class EmbeddedNeo4j:
         with ExitStack() as stack:
             self._take_data_folder(stack)
             self._prepare_java()
+            self._closed_last = stack.enter_context(ExitStack())
             self._supervisor = Supervisor(self._launch)
             stack.callback(self._supervisor.stop)
             try:
@@ -83,15 +84,24 @@ class EmbeddedNeo4j:
         self._cleanup.close()
 
     def wait_until_ready(self) -> None:
+        # Slow to import, so it waits until the JVM is under way.
+        from piyaz_gql.embedded.health import Health
+
+        health = Health(self.uri, self.username, self.password, DATABASE)
+        self._closed_last.callback(health.close)
         deadline = time.monotonic() + READY_TIMEOUT_SECONDS
-        while not (self._is_listening() and self._answers_a_query()):
+        while not ((listening := self._is_listening()) and health.answers()):
+            if health.refuses_login:
+                raise StartupError(f"Neo4j refused the password in {self._home.password_file}.")
+            if listening and (failure := health.failure()):
+                raise StartupError(f"Neo4j could not open its database: {failure}.")
             if self._supervisor.gave_up:
                 raise StartupError(f"Neo4j exited while starting; see {self._home.log_file}.")
             if time.monotonic() > deadline:
                 raise StartupError(f"Neo4j did not start in time; see {self._home.log_file}.")
             time.sleep(POLL_SECONDS)
         self._home.finish_first_start()
-        self._supervisor.keep_alive()
+        self._supervisor.keep_alive(health.failure)
         self._cleanup.enter_context(self._class_archive.building_if_missing())
 
     def _take_data_folder(self, stack: ExitStack) -> None:
@@ -128,31 +138,13 @@ class EmbeddedNeo4j:
             "--console-mode",
         ]
         process = start_java(arguments, self._home.log_file)
-        self._home.pid_file.write_text(str(process.pid))
+        with suppress(OSError):  # on a full disk; a JVM that was launched must be supervised
+            self._home.pid_file.write_text(str(process.pid))
         return process
 
     def _is_listening(self) -> bool:
         with socket.socket() as probe:
             return probe.connect_ex((HOST, self._port)) == 0
-
-    def _answers_a_query(self) -> bool:
-        # Slow to import, so it waits until the JVM is under way.
-        from neo4j import GraphDatabase
-        from neo4j.exceptions import AuthError, DriverError, Neo4jError
-
-        try:
-            with (
-                GraphDatabase.driver(self.uri, auth=(self.username, self.password)) as driver,
-                driver.session(database=DATABASE) as session,
-            ):
-                session.run("RETURN 1").consume()
-        except AuthError:
-            raise StartupError(
-                f"Neo4j refused the password in {self._home.password_file}."
-            ) from None
-        except (DriverError, Neo4jError):
-            return False
-        return True
 
 
 def _free_port() -> int:

@@ -12,6 +12,7 @@ logger = logging.getLogger(__name__)
 FIRST_DELAY_SECONDS = 0.25
 LONGEST_DELAY_SECONDS = 30.0
 STABLE_AFTER_SECONDS = 30.0
+CHECK_EVERY_SECONDS = 2.0
 # Past this it is killed, which loses no committed write and costs the next start a recovery.
 STOP_TIMEOUT_SECONDS = 10.0
 
@@ -33,9 +34,12 @@ class Supervisor:
         self._thread.start()
         self._launched.result()
 
-    def keep_alive(self) -> None:
+    def keep_alive(self, failure: Callable[[], str | None]) -> None:
         """Restart it from now on. One that never served would only fail the same way again."""
         self._has_served = True
+        threading.Thread(
+            target=self._watch, args=[failure], name="neo4j-watch", daemon=True
+        ).start()
 
     @property
     def gave_up(self) -> bool:
@@ -74,6 +78,14 @@ class Supervisor:
             self._stopping.wait(delay)
             self._relaunch()
             delay = min(delay * 2, LONGEST_DELAY_SECONDS)
+
+    def _watch(self, failure: Callable[[], str | None]) -> None:
+        """After a failed write to disk Neo4j lives on, but serves nothing until it is restarted."""
+        while not self._stopping.wait(CHECK_EVERY_SECONDS):
+            process = self.process
+            if (why := failure()) and not self._stopping.is_set():
+                logger.error("Neo4j's database has failed: %s.", why)
+                process.kill()
 
     def _relaunch(self) -> None:
         with self._launching:

@@ -39,6 +39,13 @@ def eventually(condition, seconds=120):
     return result
 
 
+def refusal_to_start(*arguments, **settings):
+    command = [*COMMAND, "serve", "--port", str(free_port()), *map(str, arguments)]
+    done = subprocess.run(command, env=environment(**settings), capture_output=True, text=True)
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    return done.stderr.splitlines()[-1]
+
+
 class Server:
     """Without NEO4J_URI among its settings, it runs its own embedded Neo4j in `folder`."""
 

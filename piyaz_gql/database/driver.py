@@ -1,0 +1,44 @@
+"""Neo4j's driver, less two costs that it has no setting for.
+
+Both take private attributes, so the driver is pinned to one minor version. Check this file when
+raising that pin.
+"""
+
+from typing import Any
+
+from neo4j import AsyncDriver, AsyncGraphDatabase, AsyncSession, AsyncTransaction
+
+
+def open_driver(uri: str, username: str, password: str) -> AsyncDriver:
+    if not uri.startswith(("bolt", "neo4j")):
+        raise ValueError("Only Bolt is supported.")
+    driver = AsyncGraphDatabase.driver(
+        uri,
+        auth=(username, password),
+        connection_timeout=3,
+        max_transaction_retry_time=2,
+        initial_retry_delay=0.05,
+        notifications_min_severity="OFF",
+        telemetry_disabled=True,
+    )
+    _drop_socket_timeouts(driver._pool)
+    return driver
+
+
+def _drop_socket_timeouts(pool: Any) -> None:
+    """Each costs a task and a timer, twice for every message read. A request has its own limit."""
+    connect = pool.opener
+
+    async def connect_without_timeouts(*arguments: Any) -> Any:
+        connection = await connect(*arguments)
+        connection.socket.set_read_timeout(None)
+        connection.socket.set_write_timeout(None)
+        return connection
+
+    pool.opener = connect_without_timeouts
+
+
+async def begin(session: AsyncSession, seconds: float) -> AsyncTransaction:
+    """BEGIN travels with the first statement, as it does in the driver's own `execute_query`."""
+    with session._pipelined_begin:
+        return await session.begin_transaction(timeout=seconds)
