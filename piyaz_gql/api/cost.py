@@ -1,50 +1,39 @@
 """Works out a query's depth and cost from its text and variables, before anything runs."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from graphql import (
+    GRAPHQL_MAX_INT,
     DocumentNode,
     FieldNode,
     FragmentDefinitionNode,
     FragmentSpreadNode,
+    GraphQLField,
+    GraphQLInputObjectType,
+    GraphQLObjectType,
+    GraphQLSchema,
     InlineFragmentNode,
+    ObjectValueNode,
     OperationDefinitionNode,
     OperationType,
     SelectionSetNode,
+    ValueNode,
+    VariableNode,
+    get_named_type,
     value_from_ast_untyped,
 )
 
+from piyaz_gql.api.common import declaration_of, needs_of
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import Refusal, refusal
 
 _MUTATION = 200
 _BYTES_PER_POINT = 4_000
-# Any other field costs 1.
-_COSTS = {
-    name: cost
-    for names, cost in {
-        "criticalPath executionOrder overview": 500,
-        "tasks __schema": 200,
-        "context upstream downstream contextChanges": 100,
-        "description implementationPlan executionRecord": 25,
-        "projects ready blocked edges blockers history before after": 5,
-    }.items()
-    for name in names.split()
-}
-# How many items a list without `first` is taken to have. Introspection has its own rule for depth.
-_LIST_SIZES = {"nowReady": limits.PAGE, "acceptanceCriteria": 3, "decisions": 3, "links": 3}
-_INTROSPECTION_LIST_SIZES = {"types": 100, "fields": 6, "inputFields": 3, "enumValues": 3}
-
-
-class _Sizes(NamedTuple):
-    """What the arguments of the fields above say about the fields below."""
-
-    page: int = limits.DEFAULT_PAGE
-    budget: int = limits.DEFAULT_BUDGET_BYTES
-    plan: int = 0
-    is_introspection: bool = False
+_SCHEMA = 200
+# Introspection is not ours to declare: how many items its lists are taken to have.
+_INTROSPECTION_ITEMS = {"types": 100, "fields": 6, "inputFields": 3, "enumValues": 3}
 
 
 def check_size(document: DocumentNode) -> None:
@@ -58,10 +47,17 @@ def check_size(document: DocumentNode) -> None:
 
 
 def check_cost(
-    document: DocumentNode, operation: OperationDefinitionNode, variables: Mapping[str, Any]
-) -> None:
+    schema: GraphQLSchema,
+    document: DocumentNode,
+    operation: OperationDefinitionNode,
+    variables: Mapping[str, Any],
+) -> bool:
+    """Returns whether it would pass with any variables."""
+    meter = _Meter(schema, document, operation, variables)
     try:
-        cost, depth = _Meter(document, operation, variables).measure(operation.selection_set)
+        cost, depth = meter.measure(
+            operation.selection_set, schema.get_root_type(operation.operation), 0
+        )
     except RecursionError:
         raise too_deep() from None
     if depth > limits.QUERY_DEPTH:
@@ -71,6 +67,7 @@ def check_cost(
             f"This query's cost is {cost:,}; the limit is {limits.QUERY_COST:,}. "
             "Ask for fewer items with `first`, or for fewer fields."
         )
+    return not meter.has_read_variables
 
 
 def too_deep() -> Refusal:
@@ -82,14 +79,21 @@ def _too(message: str) -> Refusal:
 
 
 class _Meter:
-    """Runs before validation, so it trusts nothing about the document or the variables."""
+    """Runs before validation, so it trusts nothing about the document or the variables.
+
+    `parent` is None within introspection and within a field that the schema lacks. `asked` is the
+    nearest size above: a page's `first`, a document's `maxBytes` or the tasks of a plan.
+    """
 
     def __init__(
         self,
+        schema: GraphQLSchema,
         document: DocumentNode,
         operation: OperationDefinitionNode,
         variables: Mapping[str, Any],
     ) -> None:
+        self.has_read_variables = False
+        self._mutations = schema.mutation_type
         self._fragments = {
             node.name.value: node.selection_set
             for node in document.definitions
@@ -100,68 +104,78 @@ class _Meter:
             for node in operation.variable_definitions or ()
             if node.default_value
         } | dict(variables)
-        self._is_mutation = operation.operation == OperationType.MUTATION
-        self._measured: dict[tuple[str, _Sizes], tuple[int, int]] = {}
+        self._writes = operation.operation == OperationType.MUTATION
+        self._measured: dict[tuple[str, GraphQLObjectType | None, int], tuple[int, int]] = {}
 
     def measure(
-        self, selections: SelectionSetNode | None, sizes: _Sizes | None = None
+        self, selections: SelectionSetNode | None, parent: GraphQLObjectType | None, asked: int
     ) -> tuple[int, int]:
-        """Cost and depth. `sizes` is None at the root."""
+        """Cost and depth."""
         cost = depth = 0
         for node in selections.selections if selections else ():
             if isinstance(node, FieldNode):
-                more, deep = self._field(node, sizes)
+                more, deep = self._field(node, parent, asked)
             elif isinstance(node, InlineFragmentNode):
-                more, deep = self.measure(node.selection_set, sizes)
+                more, deep = self.measure(node.selection_set, parent, asked)
             elif isinstance(node, FragmentSpreadNode):
-                more, deep = self._fragment(node.name.value, sizes)
+                more, deep = self._fragment(node.name.value, parent, asked)
             cost, depth = cost + more, max(depth, deep)
         return cost, depth
 
-    def _fragment(self, name: str, sizes: _Sizes | None) -> tuple[int, int]:
-        key = (name, sizes or _Sizes(page=-1))
+    def _fragment(self, name: str, parent: GraphQLObjectType | None, asked: int) -> tuple[int, int]:
+        key = (name, parent, asked)
         if key not in self._measured:
             self._measured[key] = (0, 0)  # a fragment that spreads itself fails validation
-            self._measured[key] = self.measure(self._fragments.get(name), sizes)
+            self._measured[key] = self.measure(self._fragments.get(name), parent, asked)
         return self._measured[key]
 
-    def _field(self, node: FieldNode, above: _Sizes | None) -> tuple[int, int]:
-        name, sizes = node.name.value, above or _Sizes()
-        own = _MUTATION if self._is_mutation and not above else _COSTS.get(name, 1)
-        if sizes.is_introspection:
-            own = 1
-        if name == "markdown":
-            own += sizes.budget // _BYTES_PER_POINT
-        below = self._sizes_below(node, sizes)
-        if name == "overview":
-            own += below.budget // _BYTES_PER_POINT
-        if not node.selection_set:
-            return own, 1
-        cost, depth = self.measure(node.selection_set, below)
-        if below.is_introspection:
-            return own + _INTROSPECTION_LIST_SIZES.get(name, 1) * cost, 1
-        items = {"nodes": sizes.page, "created": sizes.plan}.get(name, _LIST_SIZES.get(name, 1))
+    def _field(
+        self, node: FieldNode, parent: GraphQLObjectType | None, asked: int
+    ) -> tuple[int, int]:
+        name = node.name.value
+        if parent is None or (field := parent.fields.get(name)) is None:
+            cost, depth = self.measure(node.selection_set, None, 0)
+            own = _SCHEMA if name == "__schema" else 1
+            cost = own + _INTROSPECTION_ITEMS.get(name, 1) * cost
+            # Introspection has its own rule for depth.
+            return cost, 1 if name in ("__schema", "__type") else depth + 1
+        needs, asked = needs_of(field), self._size(node, field, asked)
+        own = _MUTATION if parent is self._mutations else needs.get("cost", 1)
+        if needs.get("is_document"):
+            own += asked // _BYTES_PER_POINT
+        if (items := needs.get("items", 1)) == "asked":
+            items, asked = asked, 0
+        below = get_named_type(field.type)
+        cost, depth = self.measure(
+            node.selection_set, below if isinstance(below, GraphQLObjectType) else None, asked
+        )
         return own + items * cost, depth + 1
 
-    def _sizes_below(self, node: FieldNode, sizes: _Sizes) -> _Sizes:
-        name = node.name.value
-        if sizes.is_introspection or name in ("__schema", "__type"):
-            return _Sizes(is_introspection=True)
-        if name == "sections":
-            return sizes
-        below = _Sizes()
-        for argument in node.arguments or ():
-            if argument.name.value not in ("first", "maxBytes") and name != "planApply":
-                continue
-            value = value_from_ast_untyped(argument.value, self._variables)
-            if isinstance(value, dict):
-                tasks = value.get("tasks")
-                count = len(tasks) if isinstance(tasks, list) else 1
-                below = below._replace(plan=min(count, limits.PLAN_TASKS))
-            elif isinstance(value, int | float):
-                # A value out of range is refused by its field, with a better message than ours.
-                if argument.name.value == "first":
-                    below = below._replace(page=int(value) if 0 <= value <= limits.PAGE else 0)
-                elif 0 <= value <= limits.MAX_BUDGET_BYTES:
-                    below = below._replace(budget=int(value))
-        return below
+    def _size(self, node: FieldNode, field: GraphQLField, asked: int) -> int:
+        given = {argument.name.value: argument.value for argument in node.arguments or ()}
+        for name, argument in field.args.items():
+            rules, kind = declaration_of(argument).metadata, get_named_type(argument.type)
+            if "check" in rules:
+                value = self._number(given.get(name), argument.default_value, rules["check"])
+                asked = value if rules["is_size"] else asked
+            elif isinstance(kind, GraphQLInputObjectType) and "tasks" in kind.fields:
+                plan = self._value(given.get(name))
+                tasks = plan.get("tasks") if isinstance(plan, dict) else None
+                asked = min(len(tasks), limits.PLAN_TASKS) if isinstance(tasks, list) else 1
+        return asked
+
+    def _number(self, node: ValueNode | None, default: Any, check: Callable[[int], object]) -> int:
+        value = self._value(node)
+        if not isinstance(value, int | float) or not abs(value) <= GRAPHQL_MAX_INT:
+            return default or 0  # it is absent, or is refused as no Int
+        try:
+            check(int(value))
+        except Refusal:
+            if self._writes:  # its field would refuse it only after the write
+                raise
+            return 0
+        return int(value)
+
+    def _value(self, node: ValueNode | None) -> Any:
+        self.has_read_variables |= isinstance(node, VariableNode | ObjectValueNode)
+        return node and value_from_ast_untyped(node, self._variables)

@@ -1,11 +1,13 @@
 """Projects, and the analyses of a whole project."""
 
+from functools import partial
 from typing import Annotated, NamedTuple
 
 import strawberry
 from strawberry import UNSET, Parent, argument
 
 from piyaz_gql.api.common import (
+    LONG_TEXT,
     After,
     DateTime,
     First,
@@ -15,9 +17,12 @@ from piyaz_gql.api.common import (
     given,
     page,
     resolves,
+    short,
 )
 from piyaz_gql.api.inputs import TaskFilter
-from piyaz_gql.api.scope import Info, selected, task_fields
+from piyaz_gql.api.many_tasks import with_tasks
+from piyaz_gql.api.scope import Info
+from piyaz_gql.api.selections import selected
 from piyaz_gql.api.task import Edge, OfType, Task
 from piyaz_gql.api.values import Event, Progress
 from piyaz_gql.model import records, schedule
@@ -42,13 +47,14 @@ class _Path(NamedTuple):
 class CriticalPath:
     length: float = about("The sum of its tasks' weights.")
 
-    @resolves(Page[Task], "Its tasks, prerequisite first.")
+    @resolves(Page[Task], "Its tasks, prerequisite first.", cost=200)
     @staticmethod
     async def tasks(
         found: Parent[_Path], info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
-        asked = (page(first, after), task_fields(info, "nodes"))
-        return await analysis.tasks_on_path(info.context.call, found.project, found.path, *asked)
+        asked = (found.project, found.path, page(first, after))
+        fetch = partial(info.context.read, analysis.tasks_on_path, *asked)
+        return await with_tasks(info, fetch, "nodes")
 
 
 @strawberry.type(description="A task's place in the execution order.")
@@ -60,11 +66,11 @@ class Step:
 @strawberry.type(description="A graph of tasks with one history.")
 class Project:
     id: strawberry.ID = about("Its UUID.")
-    identifier: str = about("What its refs start with. It never changes.")
-    title: str = about("Its name.")
-    description: str = about("What is being built, and why.")
+    identifier: str = short("What its refs start with. It never changes.")
+    title: str = short("Its name.")
+    description: str = about("What is being built, and why.", cost=LONG_TEXT)
     status: ProjectStatus = about("Where it stands.")
-    categories: list[str] = about("The categories of its tasks.")
+    categories: list[str] = short("The categories of its tasks.")
     revision: int = about("The revision of its latest event.")
     created_at: DateTime = about("When it was created.")
     updated_at: DateTime = about("When its latest event happened.")
@@ -77,6 +83,7 @@ class Project:
     @resolves(
         Page[Task],
         "Its tasks by number; with `text`, a ref first and then title matches.",
+        cost=200,
     )
     @staticmethod
     async def tasks(
@@ -87,10 +94,11 @@ class Project:
         after: After = UNSET,
     ) -> object:
         counted = any(node.name.value == "totalCount" for node in selected(info))
-        asked = (page(first, after), task_fields(info, "nodes"), counted)
-        return await task_lists.list_tasks(info.context.call, project, given(filter or {}), *asked)
+        asked = (project, given(filter or {}), page(first, after))
+        fetch = partial(info.context.read, task_lists.list_tasks, *asked, counted=counted)
+        return await with_tasks(info, fetch, "nodes")
 
-    @resolves(Page[Edge], "Its edges, oldest first.")
+    @resolves(Page[Edge], "Its edges, oldest first.", cost=5)
     @staticmethod
     async def edges(
         project: Row,
@@ -100,54 +108,65 @@ class Project:
         after: After = UNSET,
     ) -> object:
         asked = (given(edge_type), page(first, after))
-        return await edges.edges_of_project(info.context.call, project, *asked)
+        return await info.context.read(edges.edges_of_project, project, *asked)
 
-    @resolves(Page[Task], "Its READY tasks, by priority and then number.")
+    @resolves(Page[Task], "Its READY tasks, by priority and then number.", cost=5)
     @staticmethod
     async def ready(
         project: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
-        asked = (TaskState.READY, page(first, after), task_fields(info, "nodes"))
-        ahead = info.context.read_ahead.get((project.id, *asked))
-        return ahead or await task_lists.queue(info.context.call, project, *asked)
+        scope, asked = info.context, page(first, after)
 
-    @resolves(Page[Task], "Its BLOCKED tasks, by priority and then number.")
+        async def fetch(fields: task_lists.Fields) -> object:
+            return scope.ahead.take_ready(project, asked, fields) or await scope.read(
+                task_lists.queue, project, TaskState.READY, asked, fields
+            )
+
+        return await with_tasks(info, fetch, "nodes")
+
+    @resolves(Page[Task], "Its BLOCKED tasks, by priority and then number.", cost=5)
     @staticmethod
     async def blocked(
         project: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
-        asked = (page(first, after), task_fields(info, "nodes"))
-        return await task_lists.queue(info.context.call, project, TaskState.BLOCKED, *asked)
+        asked = (project, TaskState.BLOCKED, page(first, after))
+        return await with_tasks(info, partial(info.context.read, task_lists.queue, *asked), "nodes")
 
-    @resolves(CriticalPath, "The heaviest chain of its unfinished tasks.")
+    @resolves(CriticalPath, "The heaviest chain of its unfinished tasks.", cost=500)
     @staticmethod
     async def critical_path(
         project: Row,
         info: Info,
         by: Annotated[PathMeasure, argument(description="What a task weighs.")] = PathMeasure.TASKS,
     ) -> object:
-        path = await analysis.critical_path(info.context.call, project, by)
+        path = await info.context.read(analysis.critical_path, project, by)
         return _Path(project, path, path.length)
 
     @resolves(
         Page[Step],
         "Its unfinished tasks in an order that works: by wave, priority and number.",
+        cost=500,
     )
     @staticmethod
     async def execution_order(
         project: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
-        asked = (page(first, after), task_fields(info, "nodes", "task"))
-        return await analysis.execution_order(info.context.call, project, *asked)
+        fetch = partial(info.context.read, analysis.execution_order, project, page(first, after))
+        return await with_tasks(info, fetch, "nodes", "task")
 
-    @resolves(str, "A briefing on the whole project, in Markdown, within a budget.")
+    @resolves(
+        str,
+        "A briefing on the whole project, in Markdown, within a budget.",
+        cost=500,
+        is_document=True,
+    )
     @staticmethod
     async def overview(project: Row, info: Info, max_bytes: MaxBytes = DEFAULT_BUDGET_BYTES) -> str:
-        return await contexts.overview(info.context.call, project, max_bytes)
+        return await info.context.read(contexts.overview, project, max_bytes)
 
-    @resolves(Page[Event], "Its events, newest first.")
+    @resolves(Page[Event], "Its events, newest first.", cost=5)
     @staticmethod
     async def history(
         project: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
-        return await history.of_project(info.context.call, project, page(first, after))
+        return await info.context.read(history.of_project, project, page(first, after))

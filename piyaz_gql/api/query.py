@@ -10,14 +10,13 @@ from strawberry import ID, UNSET, argument
 from piyaz_gql.api.common import PROJECT_ID, TASK_ID, After, First, Page, given, page, resolves
 from piyaz_gql.api.payloads import Token
 from piyaz_gql.api.project import Project
-from piyaz_gql.api.scope import Info, arguments_of, task_fields
+from piyaz_gql.api.read_ahead import ContextAsked
+from piyaz_gql.api.scope import Info, task_fields
+from piyaz_gql.api.selections import arguments_of
 from piyaz_gql.api.task import Edge, Task
-from piyaz_gql.api.values import Event
-from piyaz_gql.model import records
-from piyaz_gql.model.enums import ContextDepth, TaskState
+from piyaz_gql.api.values import Event, Viewer
 from piyaz_gql.model.errors import Refusal
 from piyaz_gql.model.limits import DEFAULT_PAGE
-from piyaz_gql.model.pages import Window
 from piyaz_gql.operations.access import tokens
 from piyaz_gql.operations.briefings import contexts
 from piyaz_gql.operations.edges import edges
@@ -31,54 +30,43 @@ _WITH_CONTEXT = frozenset(contexts.WITH_CONTEXT)
 
 @strawberry.type(description="An id that names nothing gives null.")
 class Query:
-    @resolves(Project | None, "One project.")
+    @resolves(Project | None, "One project.", cost=1)
     async def project(self, info: Info, id: ProjectId) -> object:
+        scope = info.context
         if asked := arguments_of(info, "ready"):
+            fields = scope.selection(info, "ready", "nodes").without_long_texts
             with suppress(Refusal):  # it is raised again below, on the field that it belongs to
-                return await _project_with_ready(info, id, page(asked["first"], asked.get("after")))
-        return (await projects.find_projects(info.context.call, [id]))[0]
+                window = page(asked["first"], asked.get("after"))
+                return await scope.read(scope.ahead.project_with_ready, id, window, fields)
+        return (await scope.read(projects.find_projects, [id]))[0]
 
-    @resolves(Page[Project], "The projects, oldest first.")
+    @resolves(Page[Project], "The projects, oldest first.", cost=5)
     async def projects(
         self, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
-        return await projects.list_projects(info.context.call, page(first, after))
+        return await info.context.read(projects.list_projects, page(first, after))
 
-    @resolves(Task | None, "One task.")
+    @resolves(Task | None, "One task.", cost=1)
     async def task(self, info: Info, id: Annotated[ID, argument(description=TASK_ID)]) -> object:
-        fields = task_fields(info)
+        scope, fields = info.context, task_fields(info)
         if _WITH_CONTEXT.issuperset(fields) and (asked := arguments_of(info, "context")):
-            return await _task_with_context(info, id, asked["depth"], asked["maxBytes"])
-        return (await task_lists.find_tasks(info.context.call, [id], fields))[0]
+            context = ContextAsked(asked["depth"], asked["maxBytes"])
+            return await scope.read(scope.ahead.task_with_context, id, context)
+        return (await scope.read(task_lists.find_tasks, [id], fields))[0]
 
-    @resolves(Edge | None, "One edge.")
+    @resolves(Edge | None, "One edge.", cost=1)
     async def edge(
         self, info: Info, id: Annotated[ID, argument(description="The edge's UUID.")]
     ) -> object:
-        return await edges.find_edge(info.context.call, id)
+        return await info.context.read(edges.find_edge, id)
 
-    @resolves(list[Token], "The access tokens in force. For admins.")
+    @resolves(list[Token], "The access tokens in force. For admins.", cost=1)
     async def tokens(self, info: Info) -> object:
-        return await tokens.list_tokens(info.context.call)
+        return await info.context.read(tokens.list_tokens)
 
-
-async def _project_with_ready(info: Info, key: str, window: Window) -> records.Project | None:
-    asked = (TaskState.READY, window, task_fields(info, "ready", "nodes"))
-    if (found := await task_lists.project_with_queue(info.context.call, key, *asked)) is None:
-        return None
-    project, info.context.read_ahead[project.id, *asked] = found
-    return project
-
-
-async def _task_with_context(
-    info: Info, key: str, depth: ContextDepth, max_bytes: int
-) -> records.Task | None:
-    """The commonest call of all, in one round trip instead of two."""
-    (found,) = await contexts.read_contexts(info.context.call, [key], depth, max_bytes)
-    if found is None:
-        return None
-    task, info.context.read_ahead[task.id, depth, max_bytes] = found
-    return task
+    @resolves(Viewer, "Whoever is asking.")
+    def viewer(self, info: Info) -> object:
+        return info.context.call.caller
 
 
 @strawberry.type(description="Over WebSocket, with the graphql-transport-ws protocol.")

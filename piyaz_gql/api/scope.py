@@ -1,53 +1,57 @@
-"""What resolvers share during one operation: the call, its loaders and what it selects."""
+"""What resolvers share during one operation: the call, and the way that they read through it."""
 
-from collections.abc import Awaitable, Callable, Hashable, Iterator, Sequence
-from typing import Any, TypeVar
+import asyncio
+from collections.abc import Awaitable, Callable, Hashable, Sequence
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import strawberry
-from graphql import (
-    FieldNode,
-    FragmentSpreadNode,
-    InlineFragmentNode,
-    SelectionSetNode,
-    get_argument_values,
-    get_named_type,
-)
-from graphql.execution.values import VariableValues
 from strawberry.dataloader import DataLoader
 
+from piyaz_gql.api.allowance import Allowance
+from piyaz_gql.api.read_ahead import ReadAhead
+from piyaz_gql.api.selections import Selection, selection_at
 from piyaz_gql.model.records import Task
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks.task_lists import Fields
 
 Value = TypeVar("Value")
+Arguments = ParamSpec("Arguments")
 
-_HANDLE = ("id", "project_id", "number", "ref")
-# The fields of the model that each field of the schema reads, where that is not just the handle.
-_TASK_NEEDS: dict[str, Fields] = {
-    **{name: (name,) for name in "id ref title description status state priority".split()},
-    **{name: (name,) for name in "estimate category tags files assignees decisions".split()},
-    **{name: (name,) for name in "links version attempts".split()},
-    "externalId": ("external_id",),
-    "acceptanceCriteria": ("criteria",),
-    "prUrl": ("links",),
-    "implementationPlan": ("implementation_plan",),
-    "executionRecord": ("execution_record",),
-    "handoverNote": ("handover_note",),
-    "createdAt": ("created_at",),
-    "updatedAt": ("updated_at",),
-    "claim": ("claim_worker", "claim_expires_at"),
-    "stale": ("status", "baseline", "disturbed"),
-    "contextChanges": (*_HANDLE, "baseline"),
-    "__typename": (),
-}
+_READS_AT_ONCE = 4
 
 
 class Scope:
     def __init__(self, call: Call) -> None:
         self.call = call
-        self.read_ahead: dict[Hashable, object] = {}  # by the parent's id and the arguments
+        self.allowance = Allowance()
+        self.ahead = ReadAhead()
+        self.has_written = False
+        self._selections: dict[Hashable, Selection] = {}
         self._loaders: dict[Hashable, DataLoader[Any, Any]] = {}
-        self._fields: dict[Hashable, Fields] = {}
+        self._turns = asyncio.Semaphore(_READS_AT_ONCE)
+
+    def begin_response(self) -> Allowance:
+        self.allowance = Allowance()
+        return self.allowance
+
+    def selection(self, info: "Info", *path: str) -> Selection:
+        """Worked out once for all the rows of a page."""
+        key = (*map(id, info._raw_info.field_nodes), path)
+        if key not in self._selections:
+            self._selections[key] = selection_at(info, *path)
+        return self._selections[key]
+
+    async def read(
+        self,
+        operation: Callable[Concatenate[Call, Arguments], Awaitable[Value]],
+        *arguments: Arguments.args,
+        **named: Arguments.kwargs,
+    ) -> Value:
+        """Reads take turns, so that those of a response that has grown too large never start."""
+        async with self._turns:
+            if self.allowance.is_exceeded:
+                raise self.allowance.exceeded()
+            return await operation(self.call, *arguments, **named)
 
     def load(
         self,
@@ -55,6 +59,7 @@ class Scope:
         key: object,
         *arguments: Hashable,
         group: Hashable = None,
+        at_most: int | None = None,
     ) -> Awaitable[Value]:
         """Gathers the keys of a whole page into one `batch(call, keys, *arguments)`.
 
@@ -63,7 +68,7 @@ class Scope:
         name = (batch, arguments, group)
         if name not in self._loaders:
             self._loaders[name] = DataLoader(
-                lambda keys: batch(self.call, keys, *arguments), cache=False
+                lambda keys: self.read(batch, keys, *arguments), at_most, cache=False
             )
         return self._loaders[name].load(key)
 
@@ -78,43 +83,4 @@ Info = strawberry.Info[Scope, None]
 
 def task_fields(info: Info, *path: str) -> Fields:
     """What to fetch of the tasks at `path` below this field, so that no unread text travels."""
-    key = (*map(id, info._raw_info.field_nodes), path)
-    known = info.context._fields
-    if key not in known:
-        needs = (_TASK_NEEDS.get(node.name.value, _HANDLE) for node in selected(info, *path))
-        known[key] = tuple(sorted({name for names in needs for name in names}))
-    return known[key]
-
-
-def selected(info: Info, *path: str) -> list[FieldNode]:
-    """The fields selected at `path` below this field, through fragments and under any alias."""
-    fragments = info._raw_info.fragments
-
-    def fields_in(selections: SelectionSetNode | None, seen: set[str]) -> Iterator[FieldNode]:
-        for node in selections.selections if selections else ():
-            if isinstance(node, FieldNode):
-                yield node
-            elif isinstance(node, InlineFragmentNode):
-                yield from fields_in(node.selection_set, seen)
-            elif isinstance(node, FragmentSpreadNode) and node.name.value not in seen:
-                seen.add(node.name.value)
-                yield from fields_in(fragments[node.name.value].selection_set, seen)
-
-    def below(nodes: Sequence[FieldNode]) -> list[FieldNode]:
-        seen: set[str] = set()
-        return [child for node in nodes for child in fields_in(node.selection_set, seen)]
-
-    nodes = below(info._raw_info.field_nodes)
-    for name in path:
-        nodes = below([node for node in nodes if node.name.value == name])
-    return nodes
-
-
-def arguments_of(info: Info, name: str) -> dict[str, Any] | None:
-    """Those of a field just below this one, if it is sure to be resolved: to read ahead for it."""
-    parent: Any = get_named_type(info._raw_info.return_type)
-    for node in selected(info):
-        if node.name.value == name and not node.directives:
-            variables = VariableValues({}, info.variable_values)
-            return get_argument_values(parent.fields[name], node, variables)
-    return None
+    return info.context.selection(info, *path).fields

@@ -1,13 +1,17 @@
 """Tasks, and the edges between them."""
 
 from collections.abc import Awaitable, Sequence
+from functools import partial
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Annotated
 
 import strawberry
+from graphql import GRAPHQL_MAX_INT
 from strawberry import UNSET, Parent, argument
 
+from piyaz_gql.api.allowance import RESPONSE_BYTES
 from piyaz_gql.api.common import (
+    LONG_TEXT,
     After,
     DateTime,
     First,
@@ -15,12 +19,18 @@ from piyaz_gql.api.common import (
     Page,
     about,
     given,
+    number,
     page,
     resolves,
+    short,
 )
-from piyaz_gql.api.scope import Info, task_fields
+from piyaz_gql.api.many_tasks import with_tasks
+from piyaz_gql.api.read_ahead import ContextAsked
+from piyaz_gql.api.scope import Info
+from piyaz_gql.api.selections import HANDLE
 from piyaz_gql.api.values import Claim, Context, Criterion, Decision, Event, Link
 from piyaz_gql.model import records
+from piyaz_gql.model.checks import check_range
 from piyaz_gql.model.enums import (
     ContextDepth,
     EdgeDirection,
@@ -45,8 +55,23 @@ if TYPE_CHECKING:
 
 Row = Parent[records.Task]
 OfType = Annotated[EdgeType | None, argument(description="Only edges of this type.")]
-MaxHops = Annotated[int | None, argument(description="How far to go; by default, all the way.")]
+MaxHops = Annotated[
+    int | None,
+    number(
+        "How far to go; by default, all the way.",
+        lambda hops: check_range("max_hops", hops, 1, GRAPHQL_MAX_INT),
+    ),
+]
+SinceRevision = Annotated[
+    int | None,
+    number(
+        "By default, when work on it began or was last acknowledged.",
+        lambda revision: check_range("since_revision", revision, 0, GRAPHQL_MAX_INT),
+    ),
+]
 _LazyTask = Annotated["Task", strawberry.lazy(__name__)]
+
+_DOCUMENT_BYTES_AT_ONCE = RESPONSE_BYTES // 8
 
 
 async def still_there(loading: Awaitable[object]) -> object:
@@ -59,25 +84,25 @@ async def still_there(loading: Awaitable[object]) -> object:
 class Edge:
     id: strawberry.ID = about("Its UUID.")
     edge_type: EdgeType = about("Whether the source depends on the target or only relates to it.")
-    note: str = about("A brief to whoever starts the source: what does it get from the target?")
-    statement: str = about(
+    note: str = short("A brief to whoever starts the source: what does it get from the target?")
+    statement: str = short(
         "The edge in words, so that a reversed one is noticed: API-2 depends on API-1."
     )
     created_at: DateTime = about("When it was created.")
 
-    @resolves(_LazyTask, "Where it starts: for DEPENDS_ON, the dependent.")
+    @resolves(_LazyTask, "Where it starts: for DEPENDS_ON, the dependent.", cost=1)
     @staticmethod
     async def source_task(edge: Parent[records.Edge], info: Info) -> object:
         return await still_there(load_task(info, edge.source_id))
 
-    @resolves(_LazyTask, "Where it ends: for DEPENDS_ON, the prerequisite.")
+    @resolves(_LazyTask, "Where it ends: for DEPENDS_ON, the prerequisite.", cost=1)
     @staticmethod
     async def target_task(edge: Parent[records.Edge], info: Info) -> object:
         return await still_there(load_task(info, edge.target_id))
 
 
 def load_task(info: Info, key: str) -> Awaitable[records.Task | None]:
-    return info.context.load(task_lists.find_tasks, key, task_fields(info))
+    return with_tasks(info, partial(info.context.load, task_lists.find_tasks, key))
 
 
 @strawberry.type(description="A task that can be reached from another, and how far away it is.")
@@ -89,36 +114,49 @@ class Reach:
 @strawberry.type(description="A piece of work, with all that has been said and built for it.")
 class Task:
     id: strawberry.ID = about("Its UUID.")
-    ref: str = about("Its short name, such as API-12. A number is never given out twice.")
-    external_id: str | None = about("Its id in another system, unique in the project.")
-    title: str = about("What it is, in a line.")
-    description: str = about("What to build, and why.")
+    ref: str = short("Its short name, such as API-12. A number is never given out twice.")
+    external_id: str | None = short("Its id in another system, unique in the project.")
+    title: str = short("What it is, in a line.")
+    description: str = about("What to build, and why.", cost=LONG_TEXT)
     status: TaskStatus = about("What has been set on it.")
     state: TaskState = about("Its status, with what its prerequisites make of it.")
     priority: Priority = about("How soon it is handed out once it is ready.")
     estimate: float | None = about("In hours.")
-    category: str | None = about("One of the project's categories.")
-    tags: list[str] = about("Free labels.")
-    files: list[str] = about("The files and folders that it touches. Claims keep these apart.")
-    assignees: list[str] = about("The workers that it is handed out to; anyone, if empty.")
-    decisions: list[Decision] = about("The choices made in it, oldest first.")
-    links: list[Link] = about("Its links, oldest first.")
-    pr_url: str | None = about("Its newest pull request link.")
-    implementation_plan: str | None = about("How it is to be built.")
-    execution_record: str | None = about("What was built, or why it was dropped. This propagates.")
-    handover_note: str | None = about("For whoever takes it next. DONE clears it.")
+    category: str | None = short("One of the project's categories.")
+    tags: list[str] = short("Free labels.")
+    files: list[str] = short("The files and folders that it touches. Claims keep these apart.")
+    assignees: list[str] = short("The workers that it is handed out to; anyone, if empty.")
+    decisions: list[Decision] = short("The choices made in it, oldest first.", items=3)
+    links: list[Link] = short("Its links, oldest first.", items=3)
+    pr_url: str | None = short("Its newest pull request link.", reads=("links",))
+    implementation_plan: str | None = about("How it is to be built.", cost=LONG_TEXT)
+    execution_record: str | None = about(
+        "What was built, or why it was dropped. This propagates.", cost=LONG_TEXT
+    )
+    handover_note: str | None = short("For whoever takes it next. DONE clears it.")
     version: int = about("Rises when its own fields change, not its edges or state.")
     created_at: DateTime = about("When it was created.")
     updated_at: DateTime = about("When its own fields last changed.")
     attempts: int = about("Its claims since its spec was last changed without a claim token.")
-    stale: bool = about("Whether what it builds on has changed since work on it began.")
+    stale: bool = about(
+        "Whether what it builds on has changed since work on it began.",
+        reads=("status", "baseline", "disturbed"),
+    )
 
-    @resolves(list[Criterion], "What must be true for it to be done.")
+    @resolves(
+        list[Criterion],
+        "What must be true for it to be done.",
+        cost=1,
+        items=3,
+        reads=("criteria",),
+    )
     @staticmethod
     def acceptance_criteria(task: Row) -> object:
         return task.criteria
 
-    @resolves(Claim | None, "Its claim, live or expired.")
+    @resolves(
+        Claim | None, "Its claim, live or expired.", reads=("claim_worker", "claim_expires_at")
+    )
     @staticmethod
     def claim(task: Row, info: Info) -> object:
         if task.claim_expires_at is None:
@@ -131,12 +169,13 @@ class Task:
     @resolves(
         Annotated["Project", strawberry.lazy("piyaz_gql.api.project")],
         "The project that it is in.",
+        cost=1,
     )
     @staticmethod
     async def project(task: Row, info: Info) -> object:
         return await still_there(info.context.load(projects.find_projects, task.project_id))
 
-    @resolves(Context, "The briefing on it, within a budget.")
+    @resolves(Context, "The briefing on it, within a budget.", cost=100)
     @staticmethod
     async def context(
         task: Row,
@@ -146,11 +185,14 @@ class Task:
         ] = ContextDepth.WORKING,
         max_bytes: MaxBytes = DEFAULT_BUDGET_BYTES,
     ) -> object:
-        if ahead := info.context.read_ahead.get((task.id, depth, max_bytes)):
+        scope, asked = info.context, ContextAsked(depth, max_bytes)
+        if ahead := scope.ahead.take_context(task, asked):
             return ahead
-        return await still_there(info.context.load(_documents, task.id, depth, max_bytes))
+        contexts.check_budget(max_bytes)
+        at_most = _DOCUMENT_BYTES_AT_ONCE // max_bytes
+        return await still_there(scope.load(_documents, task.id, asked, at_most=at_most))
 
-    @resolves(Page[Edge], "Its direct edges, oldest first.")
+    @resolves(Page[Edge], "Its direct edges, oldest first.", cost=5)
     @staticmethod
     async def edges(
         task: Row,
@@ -168,15 +210,16 @@ class Task:
     @resolves(
         Page[_LazyTask],
         "Its effective prerequisites at hop 1 that are not DONE, by number.",
+        cost=5,
     )
     @staticmethod
     async def blockers(
         task: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
-        fields = task_fields(info, "nodes")
-        return await info.context.load_for(walks.blockers, task, page(first, after), fields)
+        fetch = partial(info.context.load_for, walks.blockers, task, page(first, after))
+        return await with_tasks(info, fetch, "nodes")
 
-    @resolves(Page[Reach], "All that it depends on, nearest first.")
+    @resolves(Page[Reach], "All that it depends on, nearest first.", cost=100)
     @staticmethod
     async def upstream(
         task: Row,
@@ -187,7 +230,7 @@ class Task:
     ) -> object:
         return await _reach(task, info, "upstream", max_hops, page(first, after))
 
-    @resolves(Page[Reach], "All that depends on it, nearest first.")
+    @resolves(Page[Reach], "All that depends on it, nearest first.", cost=100)
     @staticmethod
     async def downstream(
         task: Row,
@@ -198,7 +241,7 @@ class Task:
     ) -> object:
         return await _reach(task, info, "downstream", max_hops, page(first, after))
 
-    @resolves(Page[Event], "The events of it and its edges, newest first.")
+    @resolves(Page[Event], "The events of it and its edges, newest first.", cost=5)
     @staticmethod
     async def history(
         task: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
@@ -208,15 +251,14 @@ class Task:
     @resolves(
         Page[Event],
         "The events that alter its AGENT document upstream or in its spec, oldest first.",
+        cost=100,
+        reads=(*HANDLE, "baseline"),
     )
     @staticmethod
     async def context_changes(
         task: Row,
         info: Info,
-        since_revision: Annotated[
-            int | None,
-            argument(description="By default, when work on it began or was last acknowledged."),
-        ] = UNSET,
+        since_revision: SinceRevision = UNSET,
         first: First = DEFAULT_PAGE,
         after: After = UNSET,
     ) -> object:
@@ -227,16 +269,12 @@ class Task:
 def _reach(
     task: records.Task, info: Info, side: walks.Side, max_hops: int | None, asked: Window
 ) -> Awaitable[object]:
-    fields = task_fields(info, "nodes", "task")
-    return info.context.load_for(walks.reach, task, side, given(max_hops), asked, fields)
+    fetch = partial(info.context.load_for, walks.reach, task, side, given(max_hops), asked)
+    return with_tasks(info, fetch, "nodes", "task")
 
 
-async def _documents(
-    call: Call, ids: Sequence[str], depth: ContextDepth, max_bytes: int
-) -> list[object]:
-    return [
-        found and found[1] for found in await contexts.read_contexts(call, ids, depth, max_bytes)
-    ]
+async def _documents(call: Call, ids: Sequence[str], asked: ContextAsked) -> list[object]:
+    return [found and found[1] for found in await contexts.read_contexts(call, ids, *asked)]
 
 
 async def _edges(

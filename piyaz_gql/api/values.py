@@ -2,7 +2,7 @@
 
 import strawberry
 
-from piyaz_gql.api.common import DateTime, about
+from piyaz_gql.api.common import DateTime, about, short
 from piyaz_gql.model.enums import (
     ContextDepth,
     EdgeType,
@@ -10,6 +10,7 @@ from piyaz_gql.model.enums import (
     EventType,
     HintCode,
     LinkKind,
+    Role,
     SectionKind,
 )
 
@@ -17,26 +18,26 @@ from piyaz_gql.model.enums import (
 @strawberry.type(description="Something that must be true for a task to be done.")
 class Criterion:
     id: strawberry.ID = about("A short id, such as c1, that is never reused in its task.")
-    text: str = about("What must be true.")
+    text: str = short("What must be true.")
     checked: bool = about("Whether the implementer says that it is.")
 
 
 @strawberry.type(description="A choice made in a task. Its dependents get it as a constraint.")
 class Decision:
     id: strawberry.ID = about("A short id, such as d1, that is never reused in its task.")
-    text: str = about("What was decided, and why.")
+    text: str = short("What was decided, and why.")
     created_at: DateTime = about("When it was recorded.")
 
 
 @strawberry.type(description="A web page that belongs with a task.")
 class Link:
     kind: LinkKind = about("What it points at.")
-    url: str = about("An http or https URL.")
+    url: str = short("An http or https URL.")
 
 
 @strawberry.type(description="A worker's hold on a task.")
 class Claim:
-    worker: str = about("Who holds it, or held it last.")
+    worker: str = short("Who holds it, or held it last.")
     expires_at: DateTime = about("When the lease runs out.")
     expired: bool = about("Whether it has, so that another worker may take the task over.")
 
@@ -44,23 +45,29 @@ class Claim:
 @strawberry.type(description="One section of a context.")
 class Section:
     kind: SectionKind = about("Which section it is.")
-    markdown: str = about("Its text. The sections, joined with nothing between, are the document.")
+    markdown: str = about(
+        "Its text. The sections, joined with nothing between, are the document.",
+        cost=1,
+        is_document=True,
+    )
 
 
 @strawberry.type(description="Something that was cut or dropped to keep within the budget.")
 class Omission:
     section: SectionKind = about("Where it would have stood.")
-    task_ref: str | None = about("The task to read for the rest; null for the project's own text.")
-    what: str = about("Which text or list it was.")
+    task_ref: str | None = short("The task to read for the rest; null for the project's own text.")
+    what: str = short("Which text or list it was.")
     count: int = about("How many entries were dropped; 1 for a cut text.")
 
 
 @strawberry.type(description="A briefing on a task for a reader who knows nothing else.")
 class Context:
     depth: ContextDepth = about("Whom it is written for.")
-    markdown: str = about("The document. The same graph always gives the same bytes.")
-    sections: list[Section] = about("The same document in parts, in order.")
-    omissions: list[Omission] = about("What the budget left out; empty if the document is whole.")
+    markdown: str = about(
+        "The document. The same graph always gives the same bytes.", cost=1, is_document=True
+    )
+    sections: list[Section] = short("The same document in parts, in order.")
+    omissions: list[Omission] = short("What the budget left out; empty if the document is whole.")
     revision: int = about("The project revision that this document reflects at least.")
 
 
@@ -68,17 +75,19 @@ class Context:
 class Event:
     revision: int = about("Its place in the project's history: 1, 2, 3, without gaps.")
     at: DateTime = about("When it happened.")
-    actor: str | None = about("The name of the access token that made it.")
-    worker: str | None = about("The claim's worker, if the write made a claim or had its token.")
+    actor: str | None = short("The name of the access token that made it.")
+    worker: str | None = short("The claim's worker, if the write made a claim or had its token.")
     type: EventType = about("What kind of change it was.")
-    task_ref: str | None = about("The task that changed. For an edge, its source.")
-    target_task_ref: str | None = about("For an edge, its target.")
+    task_ref: str | None = short("The task that changed. For an edge, its source.")
+    target_task_ref: str | None = short("For an edge, its target.")
     edge_id: strawberry.ID | None = about("For an edge, its id.")
     edge_type: EdgeType | None = about("For an edge, its type after the change.")
-    summary: str = about("The change in a few words.")
-    field: str | None = about("The input's name for what changed, such as status or addTags.")
-    before: str | None = about("The old value; for a removal, the item.")
-    after: str | None = about("The new value; for an addition or an append, what was added.")
+    summary: str = short("The change in a few words.")
+    field: str | None = short("The input's name for what changed, such as status or addTags.")
+    before: str | None = about("The old value; for a removal, the item.", cost=5)
+    after: str | None = about(
+        "The new value; for an addition or an append, what was added.", cost=5
+    )
 
 
 @strawberry.type(description="How many of a project's tasks are in which state.")
@@ -96,9 +105,9 @@ class Progress:
 @strawberry.type(description="Why a mutation wrote nothing.")
 class UserError:
     code: ErrorCode = about("The cause, for programs.")
-    message: str = about("The cause and what to do about it, for people and agents.")
-    field: list[str] | None = about("Where in the input, as in [tasks, 3, task, title].")
-    cycle: list[str] | None = about(
+    message: str = short("The cause and what to do about it, for people and agents.")
+    field: list[str] | None = short("Where in the input, as in [tasks, 3, task, title].")
+    cycle: list[str] | None = short(
         "For CYCLE: the ring, from the refused edge's source back to it, by ref "
         "(by key for tasks of a refused plan)."
     )
@@ -107,5 +116,11 @@ class UserError:
 @strawberry.type(description="Advice that comes with a result. A hint never refuses.")
 class Hint:
     code: HintCode = about("What it is about.")
-    message: str = about("The advice.")
-    task_refs: list[str] = about("The tasks that it is about, at most 250.")
+    message: str = short("The advice.")
+    task_refs: list[str] = short("The tasks that it is about, at most 250.")
+
+
+@strawberry.type(description="The caller of a request.")
+class Viewer:
+    name: str | None = short("Its access token's name; null while the server has no tokens.")
+    role: Role = about("What it may do.")

@@ -44,7 +44,7 @@ class Observer:
             if status or scope["type"] != "http":
                 report(error)  # too late to say so: the client sees the response break off
             else:
-                await failure_response(error)(scope, receive, send_noting_status)
+                await failure_response(error, scope)(scope, receive, send_noting_status)
         finally:
             _record(scope, name, status, perf_counter() - started)
         return None
