@@ -25,7 +25,7 @@ _NO_SUCH_DATABASE = "Neo.ClientError.Database.DatabaseNotFound"
 _NEEDED_FIRST = ("read_neighbourhood",)
 _NEEDED_SOON = (
     *("find_projects", "find_tasks", "list_queue"),
-    *("lock_project", "save_changes", "refresh_states", "list_claim_candidates"),
+    *("lock_project", "save_changes", "lock_for_work"),
 )
 _CONTEXT = "query($id: ID!) { task(id: $id) { context(depth: AGENT) { markdown } } }"
 _REHEARSALS = 3

@@ -8,7 +8,7 @@ import pytest
 from support.client import edge, mutation_text
 from support.plans import operators, scans_in
 
-from piyaz_gql.database.rows import PROJECT_FIELDS
+from piyaz_gql.database.rows import PROJECT
 from piyaz_gql.database.statements import statement, statement_names
 
 ROOT = Path(__file__).parents[1]
@@ -84,17 +84,17 @@ def test_everyday_calls_make_few_round_trips(api):
     assert read("project(id: $id) { progress { percent } }", project) == 1
     assert read("project(id: $id) { ready { totalCount nodes { ref } } }", project) == 1
     assert write("taskCreate", "task { ref }", projectId=project, task={"title": "x"}) == 2
-    assert write("edgeCreate", "edge { id }", **edge(task["C"], task["B"])) <= 5
-    assert write("claimAcquire", briefing, projectId=project, worker="w") <= 4
+    assert write("edgeCreate", "edge { id }", **edge(task["C"], task["B"])) <= 4
+    assert write("claimAcquire", briefing, projectId=project, worker="w") == 3
     done = {"taskId": task["B"], "status": "DONE", "overrideClaim": True}
-    assert write("taskUpdate", "nowReady { ref title }", **done) == 3
+    assert write("taskUpdate", "nowReady { ref title }", **done, idempotencyKey=project) == 2
     read(path := "project(id: $id) { criticalPath { tasks { nodes { ref title } } } }", project)
     assert read(path, project) == 1
 
 
 @pytest.mark.parametrize(
     "name",
-    ["read_neighbourhood", "list_queue", "list_claim_candidates", "refresh_states", "lock_project"],
+    ["read_neighbourhood", "list_queue", "lock_for_work", "save_changes", "lock_project"],
 )
 def test_database_hits_do_not_grow_with_the_project(api, driver, name):
     def hits(project):
@@ -104,13 +104,14 @@ def test_database_hits_do_not_grow_with_the_project(api, driver, name):
             "project_id": project_id,
             "identifier": project,
             "key": project,
-            "project_fields": PROJECT_FIELDS,
+            "project_fields": PROJECT.stored,
             "keys": [ref],
             "task_keys": [ref],
             "task_ids": [],
-            "prerequisite_ids": [task_id],
+            "prerequisites": [[task_id, False]],
+            "project": {},
             "fields": ["ref"],
-            "ready_fields": ["ref"],
+            "whole_fields": ["ref"],
             "texts": [],
             "max_bytes": 32000,
             "upstream_statuses": ["PLANNED"],

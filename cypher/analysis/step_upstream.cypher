@@ -4,9 +4,8 @@ UNWIND $args.ids AS id
 MATCH (start:Task {id: id})
 USING INDEX SEEK start:Task(id)
 CALL (start) {
-  MATCH (start) (()-[:DEPENDS_ON]->(:Cancelled))* (passed)
-  WITH DISTINCT passed
-  MATCH (passed)-[:DEPENDS_ON]->(t)
+  {{passed_upstream of=start}}
+  MATCH (passed)-[:{{needs}}]->(t:!Start)
   WITH DISTINCT t ORDER BY t.number
   RETURN collect([t.id, t.number, t.status]) AS reached
 }

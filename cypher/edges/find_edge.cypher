@@ -6,5 +6,4 @@ CALL () {
 }
 MATCH (p:Project {id: e.project_id})
 USING INDEX SEEK p:Project(id)
-RETURN  [e.id, e.project_id, e.number, type(e), e.note, e.created_at,
-         startNode(e).id, endNode(e).id, startNode(e).ref, endNode(e).ref] AS edge
+RETURN {{edge_row of=e}} AS edge

@@ -8,6 +8,4 @@ USING INDEX SEEK target:Task(id)
 CALL (source, target) { MATCH (source)-[e:DEPENDS_ON|RELATES_TO]-(target) RETURN e }
 WITH pair, source, e
 WHERE type(e) = pair[2] AND (pair[2] = 'RELATES_TO' OR startNode(e) = source)
-RETURN collect(
-        [e.id, e.project_id, e.number, type(e), e.note, e.created_at,
-         startNode(e).id, endNode(e).id, startNode(e).ref, endNode(e).ref]) AS edges
+RETURN collect({{edge_row of=e}}) AS edges

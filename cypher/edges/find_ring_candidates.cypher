@@ -1,9 +1,21 @@
-// For a plan: every dependency upstream of the existing tasks that it points at. A ring that the
-// plan closes is made of these and the plan's own edges.
-UNWIND $args.target_ids AS id
-MATCH (target:Task {id: id})
-USING INDEX SEEK target:Task(id)
-MATCH (target)-[:DEPENDS_ON*0..]->(task)
-WITH DISTINCT task
-MATCH (task)-[:DEPENDS_ON]->(prerequisite)
-RETURN collect([task.ref, prerequisite.ref]) AS dependencies
+// For a plan or a move: all that waits for what, upstream of the stored tasks that it points at and
+// of what its parents' children will inherit. A ring that it closes is made of these and its own.
+CALL () {
+  UNWIND $args.target_ids AS id
+  MATCH (target:Task {id: id}) USING INDEX SEEK target:Task(id)
+  RETURN target, null AS inherited
+  UNION ALL
+  UNWIND $args.parent_ids AS id
+  MATCH (parent:Task {id: id}) USING INDEX SEEK parent:Task(id)
+  MATCH (parent)-[:DEPENDS_ON|INHERITS]->(target)
+  RETURN target, [-parent.number, target.number] AS inherited
+}
+WITH collect(target) AS targets, collect(inherited) AS inherited
+CALL (targets) {
+  UNWIND targets AS target
+  MATCH (target)-[:{{needs}}*0..]->(task)
+  WITH DISTINCT task
+  MATCH (task)-[:{{needs}}]->(prerequisite)
+  RETURN collect([task.number, prerequisite.number]) AS upstream
+}
+RETURN inherited + upstream AS arcs

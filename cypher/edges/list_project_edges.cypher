@@ -11,6 +11,4 @@ CALL () {
   RETURN e ORDER BY e.project_id, e.number LIMIT $args.relates_to
 }
 WITH e ORDER BY e.number LIMIT $args.limit
-RETURN collect(
-        [e.id, e.project_id, e.number, type(e), e.note, e.created_at,
-         startNode(e).id, endNode(e).id, startNode(e).ref, endNode(e).ref]) AS edges
+RETURN collect({{edge_row of=e}}) AS edges

@@ -8,6 +8,4 @@ WITH id, COLLECT {
   RETURN e ORDER BY e.number
 } AS edges
 RETURN collect([id, size(edges),
-        [e IN [e IN edges WHERE e.number > $args.after][..$args.limit] |
-        [e.id, e.project_id, e.number, type(e), e.note, e.created_at,
-         startNode(e).id, endNode(e).id, startNode(e).ref, endNode(e).ref]]]) AS tasks
+        [e IN [e IN edges WHERE e.number > $args.after][..$args.limit] | {{edge_row of=e}}]]) AS tasks

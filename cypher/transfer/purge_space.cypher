@@ -10,5 +10,6 @@ CALL () {
   WHERE n.revision > 0
   RETURN n LIMIT 2000
 }
-DETACH DELETE n
+OPTIONAL MATCH (start:Start {id: n.id})
+DETACH DELETE n, start
 RETURN count(*) AS deleted

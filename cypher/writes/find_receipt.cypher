@@ -2,4 +2,4 @@
 MATCH (r:Receipt {key: $args.key})
 USING INDEX SEEK r:Receipt(key)
 WHERE r.scope = $args.scope AND r.expires_at > timestamp()
-RETURN [r.fingerprint, r.answer] AS receipt
+RETURN properties(r) AS receipt

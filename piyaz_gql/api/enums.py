@@ -40,8 +40,47 @@ _expose(
     DRAFT="A draft that lacks a description or a criterion.",
     PLANNABLE="A draft with a description and a criterion, and no blockers.",
     BLOCKED="A draft or planned task with blockers.",
-    READY="A planned task with no blockers.",
+    READY="Planned work with no blockers.",
+    WAITING="An open question with no blockers: a person must answer it.",
     **_STARTED,
+)
+_expose(
+    enums.TaskKind,
+    "Who finishes a task.",
+    WORK="A worker, by building it.",
+    QUESTION="A person, by answering it. No claim takes it.",
+)
+_expose(
+    enums.ClaimKind,
+    "What a worker takes a task for.",
+    IMPLEMENT="To build it. It is IN_PROGRESS meanwhile.",
+    REVIEW="To give a verdict on another's work. It stays IN_REVIEW meanwhile.",
+)
+_expose(
+    enums.Verdict,
+    "What a reviewer makes of a task.",
+    APPROVE="It is DONE.",
+    REQUEST_CHANGES="It goes back, to the next worker first.",
+)
+_expose(
+    enums.AttemptOutcome,
+    "How a turn at a task ended.",
+    SUBMITTED="Its worker set it IN_REVIEW or DONE.",
+    SENT_BACK="A reviewer asked for changes.",
+    RELEASED="Its worker gave it up.",
+    ASKED="Its worker asked a question.",
+    LEASE_EXPIRED="Its worker fell silent.",
+    OVERRIDDEN="Someone else ended the claim.",
+)
+_expose(
+    enums.AttentionReason,
+    "Why a task needs a person.",
+    QUESTION="It is a question that waits for its answer.",
+    REVIEW="It is in review, and no reviewer holds it.",
+    OUT_OF_ATTEMPTS="It has been claimed as often as its last claim's maxAttempts.",
+    LEASE_EXPIRED="Its worker fell silent, and no other has taken it over.",
+    UNCLAIMED="It is in progress, and no claim would pick it up.",
+    STALE="It is unfinished and unclaimed, and what it builds on has changed.",
 )
 _expose(
     enums.Priority,
@@ -91,7 +130,7 @@ _expose(
     enums.SectionKind,
     "A part of a context.",
     HEADER="Ref, title, state, priority, tags, pull request, files and warnings.",
-    HANDOVER="The note left for whoever takes the task next.",
+    HANDOVER="Past attempts, and the note left for whoever takes the task next.",
     PROJECT="The project's title and description.",
     DESCRIPTION="What to build.",
     COUNTS="How many edges, criteria and decisions the task has.",
@@ -106,6 +145,9 @@ _expose(
     EDGES="Direct edges with their notes.",
     DOWNSTREAM="Two hops of dependents, with what each expects.",
     REVIEW_LENSES="Questions to ask of the diff.",
+    PARENTS="Its ancestors, nearest first, and its siblings.",
+    RULES="The project's rules that apply to it.",
+    EARLIER_WORK="Finished tasks that are like it and are not linked to it. Suggestions only.",
 )
 _expose(
     enums.EventType,
@@ -121,6 +163,7 @@ _expose(
     EDGE_REMOVED="An edge was removed, alone or with a task; `before` is its note.",
     CLAIM_ACQUIRED="A task was claimed; `after` is the worker.",
     CLAIM_ENDED="A claim ended; `before` is the worker that had it.",
+    PROJECT_REDACTED="A secret was taken out of all that the project stores.",
 )
 _expose(
     enums.ErrorCode,
@@ -133,7 +176,7 @@ _expose(
     PROJECT_ARCHIVED="The project is archived.",
     SELF_EDGE="The edge would join a task to itself.",
     DUPLICATE_EDGE="The edge is already there. The payload carries it.",
-    CYCLE="The edge would close a ring of dependencies.",
+    CYCLE="It would close a ring of dependencies and parents.",
     CROSS_PROJECT_EDGE="The tasks are in different projects.",
     PLACEHOLDER_NOTE="The note does not say what the source gets from the target.",
     VERSION_CONFLICT="The task is no longer at expectedVersion. Read it again.",
@@ -142,6 +185,7 @@ _expose(
     TASK_CLAIMED="Another worker holds the task.",
     CLAIM_LOST="The token is not the task's current claim. Stop working on it.",
     FORBIDDEN="The access token does not allow this.",
+    REVIEW_REQUIRED="In this project, work becomes DONE only by an approval.",
 )
 _expose(
     enums.HintCode,
@@ -155,11 +199,15 @@ _expose(
     ALL_FINISHED="No work is left: stop.",
     NOTHING_READY="Work is left but none can be taken; the message says whether to wait.",
     PROJECT_NOT_ACTIVE="The project hands out no work until it is ACTIVE.",
+    OPEN_CHILDREN="Finished or cancelled while children are open.",
+    NOTHING_CHANGED="The update changed nothing; the message says why, part by part.",
+    RECORD_ERASED="The execution record was emptied; the message says where the old text is.",
+    NEEDS_PERSON="No worker can go on until a person acts. The project's `attention` says how.",
 )
 _expose(
     enums.Role,
     "What an access token may do.",
     READ="Queries, events and export.",
-    WRITE="Everything but deleting a project and managing tokens.",
+    WRITE="Everything but deleting or redacting a project, and managing tokens.",
     ADMIN="Everything.",
 )

@@ -1,41 +1,44 @@
 """The mutations: each hands its input to an operation, and turns a refusal into userErrors."""
 
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import Any, get_type_hints
 
 import strawberry
 
-from piyaz_gql.api import inputs, payloads
+from piyaz_gql.api import payloads
 from piyaz_gql.api.common import given
+from piyaz_gql.api.inputs import input_type
 from piyaz_gql.api.scope import Info
 from piyaz_gql.model.errors import Refusal
-from piyaz_gql.model.outcomes import DuplicateEdge, Outcome
+from piyaz_gql.model.results import DuplicateEdge, EdgeResult, Result
 from piyaz_gql.operations.access import tokens
-from piyaz_gql.operations.claims import claims
+from piyaz_gql.operations.claims import claims, reviews
 from piyaz_gql.operations.edges import edges
 from piyaz_gql.operations.projects import projects
 from piyaz_gql.operations.services import Call
-from piyaz_gql.operations.tasks import plans, tasks
+from piyaz_gql.operations.tasks import deletion, plans, questions, updates
 from piyaz_gql.reporting import report
 
 
 def _mutation(
-    operation: Callable[[Call, Any], Awaitable[Outcome]],
-    input_type: type,
-    payload_type: type,
-    description: str,
+    operation: Callable[[Call, Any], Awaitable[Result]], payload_type: type, description: str
 ) -> Any:
-    async def resolve(info: Info, input: object) -> Outcome:
+    """Its input is that of the operation's `request`."""
+    hints = get_type_hints(operation)
+    result_type: type[Result] = hints["return"]
+
+    async def resolve(info: Info, input: object) -> Result:
         try:
             return await operation(info.context.call, given(input))
         except Refusal as refusal:
             report(refusal)
-            edge = refusal.edge if isinstance(refusal, DuplicateEdge) else None
-            return Outcome(edge=edge, user_errors=refusal.errors)
+            if isinstance(refusal, DuplicateEdge):
+                return EdgeResult(refusal.edge, user_errors=refusal.errors)
+            return result_type(user_errors=refusal.errors)
 
     field = strawberry.mutation(resolve, graphql_type=payload_type, description=description)
     (argument,) = field.arguments
-    argument.type_annotation.annotation = input_type
+    argument.type_annotation.annotation = input_type(hints["request"])
     argument.description = "What to do."
     return field
 
@@ -44,92 +47,92 @@ def _mutation(
 class Mutation:
     project_create = _mutation(
         projects.create_project,
-        inputs.ProjectCreateInput,
         payloads.ProjectPayload,
         "Creates a project.",
     )
     project_update = _mutation(
         projects.update_project,
-        inputs.ProjectUpdateInput,
         payloads.ProjectPayload,
-        "Changes, archives or unarchives a project.",
+        "Changes a project or its rules, or archives or unarchives it.",
     )
     project_delete = _mutation(
         projects.delete_project,
-        inputs.ProjectDeleteInput,
         payloads.DeletePayload,
         "Deletes a project for good. Previews by default.",
     )
     task_create = _mutation(
         plans.create_task,
-        inputs.TaskCreateInput,
         payloads.TaskPayload,
         "Creates a task, with the edges that start at it.",
     )
     task_update = _mutation(
-        tasks.update_task,
-        inputs.TaskUpdateInput,
+        updates.update_task,
         payloads.TaskPayload,
         "Changes a task. Concurrent edits of different fields, additions and appends all survive.",
     )
     task_delete = _mutation(
-        tasks.delete_task,
-        inputs.TaskDeleteInput,
+        deletion.delete_task,
         payloads.DeletePayload,
         "Deletes a task for good. Previews by default. To keep a dead end visible, cancel it.",
     )
     edge_create = _mutation(
         edges.create_edge,
-        inputs.EdgeCreateInput,
         payloads.EdgePayload,
         "Creates an edge. Self edges, duplicates, rings and placeholder notes are refused.",
     )
     edge_update = _mutation(
         edges.update_edge,
-        inputs.EdgeUpdateInput,
         payloads.EdgePayload,
         "Changes an edge's type or note, under the same rules as creating it.",
     )
     edge_remove = _mutation(
         edges.remove_edge,
-        inputs.EdgeRemoveInput,
         payloads.EdgePayload,
         "Removes an edge, and returns it as it was.",
     )
     plan_apply = _mutation(
         plans.apply_plan,
-        inputs.PlanApplyInput,
         payloads.PlanPayload,
         "Creates tasks and edges together or not at all, and reports all errors at once.",
     )
     claim_acquire = _mutation(
         claims.acquire,
-        inputs.ClaimAcquireInput,
         payloads.ClaimPayload,
-        "Picks a task, sets it IN_PROGRESS and gives it to one caller. Select "
+        "Gives one caller a task to implement, which is set IN_PROGRESS, or to review. Select "
         "`task { context(depth: AGENT) { markdown } }` to get the briefing in the same call.",
     )
     claim_renew = _mutation(
         claims.renew,
-        inputs.ClaimRenewInput,
         payloads.ClaimPayload,
         "Starts a claim's lease again, and says if the task has turned stale.",
     )
     claim_release = _mutation(
         claims.release,
-        inputs.ClaimReleaseInput,
         payloads.ClaimPayload,
-        "Gives up a claim, which returns the task to PLANNED.",
+        "Gives up a claim. The task returns to PLANNED, or stays IN_REVIEW for another reviewer.",
+    )
+    question_ask = _mutation(
+        questions.ask,
+        payloads.QuestionPayload,
+        "Asks a person a question, and makes a task wait for the answer.",
+    )
+    question_answer = _mutation(
+        questions.answer,
+        payloads.QuestionPayload,
+        "Answers a question, which frees the tasks that wait for it.",
+    )
+    review_submit = _mutation(
+        reviews.submit_review,
+        payloads.TaskPayload,
+        "Approves a task that is in review, or sends it back.",
     )
     token_create = _mutation(
         tokens.create_token,
-        inputs.TokenCreateInput,
         payloads.TokenPayload,
         "Creates an access token. From the first one on, every request needs a token.",
     )
     token_revoke = _mutation(
         tokens.revoke_token,
-        inputs.TokenRevokeInput,
         payloads.TokenPayload,
         "Revokes an access token, in every process within 5 seconds.",
     )

@@ -44,6 +44,7 @@ from piyaz_gql.model.errors import refusal
 from piyaz_gql.model.limits import DEFAULT_BUDGET_BYTES, DEFAULT_PAGE
 from piyaz_gql.model.pages import Window
 from piyaz_gql.operations.analysis import walks
+from piyaz_gql.operations.analysis.steps import Side
 from piyaz_gql.operations.briefings import contexts
 from piyaz_gql.operations.edges import edges
 from piyaz_gql.operations.projects import history, projects
@@ -140,7 +141,7 @@ class Task:
     attempts: int = about("Its claims since its spec was last changed without a claim token.")
     stale: bool = about(
         "Whether what it builds on has changed since work on it began.",
-        reads=("status", "baseline", "disturbed"),
+        reads=("status", "seen_revision", "disturbed_revision"),
     )
 
     @resolves(
@@ -155,16 +156,16 @@ class Task:
         return task.criteria
 
     @resolves(
-        Claim | None, "Its claim, live or expired.", reads=("claim_worker", "claim_expires_at")
+        Claim | None,
+        "Its claim, live or expired.",
+        reads=("claim", "needs_worker", "worker", "status_since"),
     )
     @staticmethod
     def claim(task: Row, info: Info) -> object:
-        if task.claim_expires_at is None:
+        if (claim := task.shown_claim) is None:
             return None
         expired = not task.has_live_claim(info.context.call.database.now())
-        return SimpleNamespace(
-            worker=task.claim_worker, expires_at=task.claim_expires_at, expired=expired
-        )
+        return SimpleNamespace(worker=claim.worker, expires_at=claim.expires_at, expired=expired)
 
     @resolves(
         Annotated["Project", strawberry.lazy("piyaz_gql.api.project")],
@@ -252,7 +253,7 @@ class Task:
         Page[Event],
         "The events that alter its AGENT document upstream or in its spec, oldest first.",
         cost=100,
-        reads=(*HANDLE, "baseline"),
+        reads=(*HANDLE, "seen_revision"),
     )
     @staticmethod
     async def context_changes(
@@ -267,7 +268,7 @@ class Task:
 
 
 def _reach(
-    task: records.Task, info: Info, side: walks.Side, max_hops: int | None, asked: Window
+    task: records.Task, info: Info, side: Side, max_hops: int | None, asked: Window
 ) -> Awaitable[object]:
     fetch = partial(info.context.load_for, walks.reach, task, side, given(max_hops), asked)
     return with_tasks(info, fetch, "nodes", "task")

@@ -74,5 +74,5 @@ def _entry(task: Task, remark: str) -> Entry:
 
 
 def _holder(task: Task) -> str:
-    claim = f", claimed by {task.claim_worker}" if task.claim_token else ""
+    claim = f", claimed by {task.claim.worker}" if task.claim else ""
     return f"{task.status}{claim}{', stale' if task.stale else ''}"

@@ -1,14 +1,17 @@
 """Brings a database up to this release's format, and plans statements ahead of their use."""
 
 from collections.abc import Iterable
+from itertools import groupby
 
 from neo4j import AsyncManagedTransaction, AsyncSession
 
+from piyaz_gql.database.backfill import upgrade_tasks
 from piyaz_gql.database.connection import Database, Row, Transaction
 from piyaz_gql.database.statements import migration_names, statement
 from piyaz_gql.model.errors import StartupError
 
-_MIGRATIONS = {int(name[:4]): name for name in migration_names()}
+_MIGRATIONS = {int(n): list(names) for n, names in groupby(migration_names(), lambda s: s[:4])}
+_BACKFILLS = {2: upgrade_tasks}
 FORMAT = max(_MIGRATIONS)
 
 
@@ -19,15 +22,19 @@ async def migrate(database: Database) -> None:
     async with database.session() as schema, database.session() as guard:
         await _apply(schema, "store")
         # Neo4j keeps schema changes out of transactions that write, so the lock has its own.
-        await guard.execute_write(_migrate_under_lock, schema)
+        await guard.execute_write(_migrate_under_lock, schema, database)
 
 
-async def _migrate_under_lock(guard: AsyncManagedTransaction, schema: AsyncSession) -> None:
+async def _migrate_under_lock(
+    guard: AsyncManagedTransaction, schema: AsyncSession, database: Database
+) -> None:
     lock = Transaction(guard)
     # After a crash a migration runs again, so each of its statements must be safe to repeat.
     for number in range(_format_in(await lock.run("lock_store")) + 1, FORMAT + 1):
-        await _apply(schema, _MIGRATIONS[number])
-        await _apply(schema, "await_indexes")
+        for name in (*_MIGRATIONS[number], "await_indexes"):
+            await _apply(schema, name)
+        if number in _BACKFILLS:
+            await _BACKFILLS[number](database)
     await lock.run("update_store", changes={"format": FORMAT})
 
 

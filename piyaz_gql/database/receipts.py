@@ -1,22 +1,30 @@
 """Idempotency keys: a keyed write leaves a receipt, from which a repeat is answered."""
 
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from hashlib import sha256
-from typing import Any
+from typing import Any, TypeVar
 
 import orjson
 
 from piyaz_gql.database.connection import Runner
-from piyaz_gql.database.rows import PROJECT_FIELDS, WHOLE_TASK
+from piyaz_gql.database.rows import PROJECT, WHOLE_TASK, Columns, field_names, read_edge
 from piyaz_gql.model import limits
 from piyaz_gql.model.access import Caller
-from piyaz_gql.model.enums import ErrorCode
+from piyaz_gql.model.enums import ErrorCode, HintCode
 from piyaz_gql.model.errors import refusal
-from piyaz_gql.model.outcomes import Outcome
-from piyaz_gql.model.records import Edge, Hint, Project
+from piyaz_gql.model.records import Edge, Hint
+from piyaz_gql.model.results import Result
 
-_KEPT_AS_THEY_WERE = ("claim_token", "created", "now_ready", "deleted", "task_count", "edge_count")
+Answer = TypeVar("Answer", bound=Result)
+
+# A result's records are kept by id, and read again for a repeat.
+_BY_ID: dict[str, tuple[str, Columns[Any]]] = {
+    "project": ("find_projects", PROJECT),
+    "task": ("find_tasks", WHOLE_TASK),
+    "question": ("find_tasks", WHOLE_TASK),
+}
+_NOT_KEPT = ("user_errors", "now_ready", "now_ready_in_brief")
 
 
 @dataclass(frozen=True)
@@ -30,41 +38,48 @@ class Receipt:
             return None
         return cls(_digest([caller.token_id, mutation, key]), _digest(request))
 
-    async def spend(self, tx: Runner, scope: str, outcome: Outcome, now: int) -> None:
-        answer = {name: getattr(outcome, name) for name in _KEPT_AS_THEY_WERE} | {
-            "project_id": outcome.project and outcome.project.id,
-            "task_id": outcome.task and outcome.task.id,
-            "edge": outcome.edge and astuple(outcome.edge),
-            "hints": [astuple(hint) for hint in outcome.hints],
-        }
-        receipt = {
+    def stored(self, scope: str, result: Result, now: int, revision: int) -> dict[str, Any]:
+        """It holds only while the project has that revision, of that time: a restore may not."""
+        answer = {}
+        for name, value in vars(result).items():
+            if name in _BY_ID:
+                answer[f"{name}_id"] = value and value.id
+            elif name not in _NOT_KEPT:
+                answer[name] = value
+        return {
             "key": self.key,
             "scope": scope,
             "fingerprint": self.fingerprint,
             "answer": orjson.dumps(answer).decode(),
+            "revision": revision,
+            "at": now,
             "expires_at": now + limits.IDEMPOTENCY_SECONDS * 1000,
         }
-        await tx.run("create_receipt", receipt=receipt)
 
-    async def replay(self, tx: Runner, fingerprint: str, stored: str) -> Outcome:
+    async def replay(self, tx: Runner, kind: type[Answer], stored: Mapping[str, Any]) -> Answer:
         """The same ids and claim token, with what they name as it is now."""
-        if fingerprint != self.fingerprint:
+        if stored["fingerprint"] != self.fingerprint:
             message = "This idempotencyKey was already used with other input; make a new one."
             raise refusal(ErrorCode.IDEMPOTENCY_KEY_REUSED, message, ["idempotency_key"])
-        answer = orjson.loads(stored)
-        outcome = Outcome(**{name: answer[name] for name in _KEPT_AS_THEY_WERE})
-        outcome.hints = [Hint(*hint) for hint in answer["hints"]]
-        if project_id := answer["project_id"]:
-            (rows,) = await tx.run("find_projects", keys=[project_id], fields=PROJECT_FIELDS)
-            outcome.project = Project(*rows[0][1]) if rows else None
-        if task_id := answer["task_id"]:
-            (rows,) = await tx.run("find_tasks", keys=[task_id], fields=WHOLE_TASK.stored)
-            outcome.task = WHOLE_TASK.read(rows[0][1]) if rows else None
-        if edge := answer["edge"]:
+        answer = {"now_ready": stored.get("now_ready", [])} | orjson.loads(stored["answer"])
+        answer["hints"] = [
+            Hint(HintCode(code), *rest) for code, *rest in (_row(Hint, h) for h in answer["hints"])
+        ]
+        for name, (statement, wanted) in _BY_ID.items():
+            if name in field_names(kind) and (key := answer.get(f"{name}_id")):
+                (rows,) = await tx.run(statement, keys=[key], fields=wanted.stored)
+                answer[name] = wanted.read(rows[0][1]) if rows else None
+        if answer.get("edge"):
+            edge = _row(Edge, answer["edge"])
             # A removal answers with the edge as it was.
-            row = (edge,) if outcome.deleted else await tx.run("find_edge", id=edge[0])
-            outcome.edge = Edge(*row[0]) if row else None
-        return outcome
+            row = (edge,) if answer["deleted"] else await tx.run("find_edge", id=edge[0])
+            answer["edge"] = read_edge(row[0]) if row else None
+        return kind(**{name: answer[name] for name in field_names(kind) if name in answer})
+
+
+def _row(record: type, kept: list[Any] | dict[str, Any]) -> list[Any]:
+    """Format 1 kept records by position."""
+    return kept if isinstance(kept, list) else [kept.get(name) for name in field_names(record)]
 
 
 def _digest(value: object) -> str:

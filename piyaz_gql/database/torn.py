@@ -1,6 +1,6 @@
 """Neo4j shows a commit piecemeal, so a read without the lock can meet half of a task or an edge.
 
-Whatever decodes a row notices that, and whatever made the read makes it again.
+Whatever decodes a row notices that, and `read_whole` makes the read again.
 """
 
 import asyncio
@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
+from piyaz_gql.database.connection import Runner
 from piyaz_gql.model.errors import Unavailable
 
 Arguments = ParamSpec("Arguments")
@@ -28,6 +29,17 @@ def whole(values: Values) -> Values:
     if None in values:
         raise TornRead
     return values
+
+
+async def read_whole(
+    runner: Runner, name: str, decode: Callable[..., Result], /, **args: Any
+) -> Result:
+    """Runs a statement, and gives `decode` the values of its row: none, if it has no row."""
+    for seconds in _PAUSES_SECONDS:
+        with suppress(TornRead):
+            return decode(*await runner.run(name, **args))
+        await asyncio.sleep(seconds)
+    raise TornRead
 
 
 def rereads(

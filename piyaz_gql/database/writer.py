@@ -9,18 +9,33 @@ from weakref import WeakValueDictionary
 from piyaz_gql import metrics
 from piyaz_gql.database.changes import Write
 from piyaz_gql.database.connection import Database, Transaction
-from piyaz_gql.database.receipts import Receipt
+from piyaz_gql.database.receipts import Answer, Receipt
 from piyaz_gql.database.revisions import Revisions
-from piyaz_gql.database.rows import PROJECT_FIELDS, WHOLE_TASK, TaskColumns
+from piyaz_gql.database.rows import PROJECT, WHOLE_TASK, Columns, columns
+from piyaz_gql.database.saving import Saver
 from piyaz_gql.model.access import Caller
 from piyaz_gql.model.checks import check
 from piyaz_gql.model.enums import ErrorCode, ProjectStatus, Role
 from piyaz_gql.model.errors import Refusal, Unavailable, not_found, refusal
+from piyaz_gql.model.inputs import Keyed
 from piyaz_gql.model.names import is_uuid, lookup_key
-from piyaz_gql.model.outcomes import Outcome
-from piyaz_gql.model.records import Project
+from piyaz_gql.model.records import Project, Task
+from piyaz_gql.model.results import Result, TaskResult, Unblocking
 
-Result = TypeVar("Result")
+Value = TypeVar("Value")
+
+_NO_TASK = columns()
+_MOST_IDENTIFIERS_KEPT = 10_000
+
+
+class Opening(NamedTuple):
+    """A statement that takes the lock, and reads more in the same round trip."""
+
+    statement: str
+    args: Mapping[str, Any]
+
+
+_PLAIN_LOCK = Opening("lock_project", {})
 
 
 class Anchor(NamedTuple):
@@ -48,60 +63,62 @@ class Writer:
         self._database = database
         self._revisions = revisions
         self._turns: WeakValueDictionary[str, _Turn] = WeakValueDictionary()
+        self._ids: dict[str, str] = {}  # by identifier; the lock shows whether one still holds
 
     async def write(
         self,
         caller: Caller,
         mutation: str,
+        answers_with: type[Answer],
         request: Mapping[str, Any],
         anchor: Anchor,
-        operation: Callable[[Write], Awaitable[Outcome]],
+        operation: Callable[[Write], Awaitable[Answer]],
         task_keys: Iterable[str] = (),
-        task_columns: TaskColumns = WHOLE_TASK,
+        task_columns: Columns[Task] = WHOLE_TASK,
         *,
         role: Role = Role.WRITE,
         even_if_archived: bool = False,
-    ) -> Outcome:
+        opening: Opening = _PLAIN_LOCK,
+    ) -> Answer:
         """Runs `operation` under the project's lock, then saves what it staged."""
         receipt = Receipt.of(caller, mutation, request)
-        identifier = await self._locate(caller, anchor, receipt)
+        identifier = await self._locate(caller, role, anchor, receipt)
         caller.require(role)
-        check({"idempotency_key": request.get("idempotency_key")})
+        check(Keyed, request)
         keys = list({lookup_key(key) for key in task_keys})
         asked_at = perf_counter()
 
-        async def work(tx: Transaction) -> tuple[Outcome, Project]:
-            row = await _lock(tx, identifier, keys, task_columns, receipt)
+        async def work(tx: Transaction) -> tuple[Answer, Project]:
+            row = await _lock(tx, identifier, keys, task_columns, receipt, opening)
             metrics.LOCK_WAIT.observe(perf_counter() - asked_at)
-            if not row or not caller.sees((project := Project(*row[0])).id):
+            if not row or not caller.sees((project := PROJECT.read(row[0])).id):
                 raise anchor.missing()
-            _, task_rows, earlier, now = row
+            _, task_rows, earlier, now, *more = row
             if receipt and earlier:
-                return await receipt.replay(tx, *earlier), project
+                return await receipt.replay(tx, answers_with, earlier), project
             if project.status == ProjectStatus.ARCHIVED and not even_if_archived:
                 raise archived(project)
-            tasks = {key: task_columns.read(values) for key, values in task_rows}
-            write = Write(tx, caller, project, tasks, now)
-            outcome = await operation(write)
-            await write.save()
-            outcome.now_ready = [task.id for task in write.now_ready]
-            outcome.now_ready_in_brief = write.now_ready
-            if receipt and write.events:
-                await receipt.spend(tx, project.id, outcome, now)
-            return outcome, project
+            write = Write(tx, caller, project, now)
+            write.opened_with = more
+            for task in task_columns.read_all(task_rows):
+                write.hold(task)
+            result = await operation(write)
+            if not write.is_preview:
+                await save(write, result, receipt, project.id)
+            return result, write.stored_project
 
-        outcome, project = await self._in_turn(identifier, work)
+        result, project = await self._in_turn(identifier, work)
         self._revisions.announce(project.id, project.revision)
-        return outcome
+        return _without_itself(result)
 
     async def read_locked(
-        self, project: Project, read: Callable[[Transaction, Project], Awaitable[Result]]
-    ) -> Result:
+        self, project: Project, read: Callable[[Transaction, Project], Awaitable[Value]]
+    ) -> Value:
         """Reads between two writes. Neo4j has no snapshots, and even shows a commit piecemeal."""
 
-        async def work(tx: Transaction) -> Result:
-            row = await _lock(tx, project.identifier, [], WHOLE_TASK, None)
-            if not row or (current := Project(*row[0])).position != project.position:
+        async def work(tx: Transaction) -> Value:
+            row = await _lock(tx, project.identifier, [], _NO_TASK, None, _PLAIN_LOCK)
+            if not row or (current := PROJECT.read(row[0])).position != project.position:
                 raise not_found("project", project.identifier)
             return await read(tx, current)
 
@@ -116,8 +133,8 @@ class Writer:
         return await self.read_locked(project, itself)
 
     async def _in_turn(
-        self, identifier: str, work: Callable[[Transaction], Awaitable[Result]]
-    ) -> Result:
+        self, identifier: str, work: Callable[[Transaction], Awaitable[Value]]
+    ) -> Value:
         turn = self._turns.setdefault(identifier, _Turn())
         known_failure = turn.failure
         async with turn.lock:
@@ -130,14 +147,18 @@ class Writer:
                 turn.failure = Unavailable(*failure.args)
                 raise
 
-    async def _locate(self, caller: Caller, anchor: Anchor, receipt: Receipt | None) -> str:
+    async def _locate(
+        self, caller: Caller, role: Role, anchor: Anchor, receipt: Receipt | None
+    ) -> str:
         key = lookup_key(anchor.key)
         identifier = None
         if not is_uuid(key):
             identifier, dash, _ = key.partition("-")
             if not key or anchor.noun != ("task" if dash else "project"):
                 raise anchor.missing()
-            if caller.project_ids is None:
+            if caller.project_ids is None or (
+                caller.may(role) and self._ids.get(identifier) in caller.project_ids
+            ):
                 return identifier
         row = await self._database.run(
             "locate_project",
@@ -150,7 +171,34 @@ class Writer:
             raise anchor.missing()
         if anchor.noun == "project" and key not in row:
             raise anchor.missing()
+        if len(self._ids) >= _MOST_IDENTIFIERS_KEPT:
+            self._ids.clear()
+        self._ids[row[1]] = row[0]
         return str(row[1])
+
+
+async def save(write: Write, result: Result, receipt: Receipt | None, scope: str) -> None:
+    """The receipt goes with the first statement, and is corrected if follow-ups change it."""
+
+    def stored() -> dict[str, Any] | None:
+        return receipt.stored(scope, result, write.now, write.first_revision) if receipt else None
+
+    saver, spent, revision = Saver(write), stored(), write.project.revision
+    await saver.save(spent)
+    now_ready = saver.now_ready
+    ids = [task.id for task in now_ready]
+    if isinstance(result, Unblocking):
+        result.now_ready, result.now_ready_in_brief = ids, now_ready
+    if (final := stored()) and (final != spent or write.project.revision != revision):
+        await write.tx.run("update_receipt", receipt=final, now_ready=ids)
+
+
+def _without_itself(result: Answer) -> Answer:
+    """nowReady tells of the other tasks."""
+    if isinstance(result, TaskResult) and (task := result.task):
+        result.now_ready = [other for other in result.now_ready if other != task.id]
+        result.now_ready_in_brief = [t for t in result.now_ready_in_brief if t.id != task.id]
+    return result
 
 
 def archived(project: Project) -> Refusal:
@@ -159,13 +207,19 @@ def archived(project: Project) -> Refusal:
 
 
 async def _lock(
-    tx: Transaction, identifier: str, keys: list[str], wanted: TaskColumns, receipt: Receipt | None
+    tx: Transaction,
+    identifier: str,
+    keys: list[str],
+    wanted: Columns[Task],
+    receipt: Receipt | None,
+    opening: Opening,
 ) -> tuple[Any, ...]:
     return await tx.run(
-        "lock_project",
+        opening.statement,
         identifier=identifier,
-        project_fields=PROJECT_FIELDS,
+        project_fields=PROJECT.stored,
         task_keys=keys,
-        fields=wanted.stored,
+        fields=wanted.stored if keys else [],
         receipt_key=receipt and receipt.key,
+        **opening.args,
     )

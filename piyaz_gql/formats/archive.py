@@ -1,7 +1,7 @@
 """Our own export, format 1: JSON Lines that hold a whole project. See docs/export.md."""
 
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import asdict, fields
 from typing import Any
 
 import orjson
@@ -9,9 +9,9 @@ import orjson
 from piyaz_gql.model.records import Edge, Event, Project, Task
 from piyaz_gql.model.times import iso
 
-FORMAT, VERSION = "piyaz-gql", 1
+FORMAT, VERSION = "piyaz-gql", 2
 
-TIMES = frozenset({"created_at", "updated_at", "claim_expires_at", "at"})
+TIMES = frozenset({"created_at", "updated_at", "status_since", "expires_at", "at"})
 
 
 def _names(record: type, *derived: str) -> tuple[str, ...]:
@@ -24,7 +24,12 @@ KEYS = {
         *("id", "identifier", "title", "description", "status", "categories", "created_at"),
         *("updated_at", "revision", "last_task_number", "last_edge_number"),
     ),
-    "task": ("ref", *_names(Task, "ref", "project_id", "number", "state", "has_blockers")),
+    "task": (
+        "ref",
+        *_names(
+            Task, "ref", "project_id", "number", "state", "has_blockers", "child_count", "kind"
+        ),
+    ),
     "edge": ("source_ref", "edge_type", "target_ref", "note", "id", "number", "created_at"),
     "event": _names(Event, "project_id"),
 }
@@ -53,7 +58,9 @@ def _record_line(record: Project | Task | Edge | Event) -> bytes:
     for name in KEYS[kind]:
         value = getattr(record, name)
         if name == "decisions":
-            value = [{"id": d.id, "text": d.text, "created_at": iso(d.created_at)} for d in value]
+            value = [asdict(d) | {"created_at": iso(d.created_at)} for d in value]
+        if name == "claim" and value:
+            value = asdict(value) | {"expires_at": iso(value.expires_at)}
         if value is not None:
             values[name] = iso(value) if name in TIMES else value
     return _line(values)

@@ -12,8 +12,10 @@ from piyaz_gql.formats.lines import bad_line, json_lines
 from piyaz_gql.formats.times import parse_time
 from piyaz_gql.model import graphs, limits, names
 from piyaz_gql.model.checks import Problems
-from piyaz_gql.model.enums import EdgeType, ErrorCode, TaskStatus
+from piyaz_gql.model.enums import UNDER_WAY, EdgeType, ErrorCode, TaskStatus
 from piyaz_gql.model.errors import quoted, refusal
+from piyaz_gql.model.first_format import upgrade_task
+from piyaz_gql.model.inputs import NewTask
 from piyaz_gql.model.records import Edge, Event, Project, Task, edge_identity
 
 _ADAPTERS: dict[str, TypeAdapter[Any]] = {
@@ -44,7 +46,8 @@ class _Reader:
     def read(self) -> Bundle:
         lines = json_lines(self._path)
         line, header = next(lines)
-        if header.get("version") != VERSION:
+        self._version = header.get("version")
+        if self._version not in (1, VERSION):
             found = quoted(str(header.get("version")))
             reads = f"this release reads the number {VERSION}, and a higher one needs an upgrade"
             raise bad_line(line, f"this export has format {found}; {reads}")
@@ -74,6 +77,8 @@ class _Reader:
         kind = values.pop("kind", None)
         if not isinstance(kind, str) or kind not in KEYS:
             raise ValueError(f"its kind is {quoted(str(kind))}, not {', '.join(KEYS)} or end")
+        if kind == "task" and self._version == 1:
+            values = _from_first_format(values)
         if unknown := values.keys() - KEYS[kind]:
             raise ValueError(f"a {kind} has no key {quoted(min(unknown))}")
         _normalise(values)
@@ -116,7 +121,8 @@ class _Reader:
             values["decisions"] = [decision.text for decision in record.decisions]
             values["acceptance_criteria"] = [criterion.text for criterion in record.criteria]
         problems = Problems()
-        problems.check(values)
+        for shape in (type(record), NewTask):
+            problems.check(shape, values)
         _require(not problems.found, " ".join(error.message for error in problems.found))
         return None
 
@@ -124,8 +130,9 @@ class _Reader:
         self._once("ref", task.ref)
         if task.external_id is not None:
             self._once("external_id", task.external_id)
-        claimed = task.status == TaskStatus.IN_PROGRESS and task.claim_worker
-        _require(task.claim_expires_at is None or claimed, "only work in progress has a claim")
+        _require(
+            task.claim is None or task.status in UNDER_WAY, "only work in progress has a claim"
+        )
         self._ids[task.ref] = task.id
         self._statuses[task.number] = task.status
         self._counts["tasks"] += 1
@@ -163,12 +170,23 @@ class _Reader:
         self._seen.add(key)
 
 
+def _from_first_format(old: dict[str, Any]) -> dict[str, Any]:
+    values = old | upgrade_task(old)
+    claim = {n: values.pop(f"claim_{n}", None) for n in ("kind", "worker", "token", "expires_at")}
+    claim["lease_seconds"] = values.pop("lease_seconds", None)
+    values["seen_revision"] = values.pop("baseline", 0)
+    values["disturbed_revision"] = values.pop("disturbed", None)
+    return values | {"claim": claim if claim["kind"] else None}
+
+
 def _normalise(values: dict[str, Any]) -> None:
     for name, value in values.items():
         if name in TIMES and value is not None:
             values[name] = parse_time(value)
         elif isinstance(value, str) and (name in _ENUMS or name == "kind"):
             values[name] = value.strip().upper().replace(" ", "_").replace("-", "_")
+        elif name == "claim" and isinstance(value, dict):
+            _normalise(value)
         elif name in ("decisions", "links") and isinstance(value, list):
             for item in value:
                 if isinstance(item, dict):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from piyaz_gql.formats.plan import ImportedTask, ImportPlan
-from piyaz_gql.model import graphs, limits
+from piyaz_gql.model import epics, graphs, limits
 from piyaz_gql.model.enums import EdgeType, EventType, TaskStatus
 from piyaz_gql.model.links import link_to
 from piyaz_gql.model.names import new_id, ref_of
@@ -28,7 +28,9 @@ def settle(
     prerequisites: Mapping[int, Sequence[int]],
 ) -> Iterator[Task]:
     """Gives each task its state, and the project its counts."""
-    blocked = graphs.with_blockers(statuses, prerequisites)
+    blocked = epics.with_blockers(
+        statuses, [(a, b) for a in prerequisites for b in prerequisites[a]], {}
+    )
     for task in tasks:
         task.has_blockers = task.number in blocked
         task.settle_state()
@@ -88,11 +90,11 @@ def _task(project: Project, task_id: str, number: int, imported: ImportedTask) -
         links=[link_to(url) for url in imported.links],
         implementation_plan=imported.implementation_plan,
         execution_record=imported.execution_record,
-        baseline=project.revision,
+        seen_revision=project.revision,
+        status_since=now,
     )
     if task.status == TaskStatus.IN_PROGRESS:
-        task.claim_worker = next(iter(task.assignees), None)
-        task.leave_expired_claim(now)
+        task.worker, task.needs_worker = next(iter(task.assignees), None), True
     categories = project.categories
     if task.category and task.category not in categories and len(categories) < limits.LIST_ITEMS:
         categories.append(task.category)

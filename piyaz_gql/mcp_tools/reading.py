@@ -131,9 +131,9 @@ def _meta(task: Task, now: int) -> str:
         "attempts": task.attempts,
         "stale": task.stale,
     }
-    if task.claim_expires_at is not None:
+    if claim := task.shown_claim:
         verb = "expires" if task.has_live_claim(now) else "expired"
-        facts["claim"] = f"{task.claim_worker}, {verb} {iso(task.claim_expires_at)}"
+        facts["claim"] = f"{claim.worker}, {verb} {iso(claim.expires_at)}"
     lines = [f"{name}: {short(str(value))}" for name, value in facts.items() if value]
     return "\n".join([task_line(task), *lines])
 

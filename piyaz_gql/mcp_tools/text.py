@@ -7,9 +7,9 @@ from piyaz_gql.context.markdown import inline
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import Refusal
-from piyaz_gql.model.outcomes import DuplicateEdge, Outcome
 from piyaz_gql.model.pages import Page, Window
 from piyaz_gql.model.records import Edge, Event, Project, Task
+from piyaz_gql.model.results import DuplicateEdge, Result, Unblocking
 from piyaz_gql.model.times import iso
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks.task_lists import find_tasks
@@ -38,6 +38,7 @@ _NEXT_STEPS: dict[str, str] = {
     ErrorCode.TASK_CLAIMED: "Leave it to its holder.",
     ErrorCode.CLAIM_LOST: "Do not write to it again.",
     ErrorCode.FORBIDDEN: "Ask for a token that allows it.",
+    ErrorCode.REVIEW_REQUIRED: "Send status in_review instead.",
 }
 
 
@@ -96,12 +97,13 @@ async def listing(
         first //= 2
 
 
-def hint_lines(outcome: Outcome) -> list[str]:
+def hint_lines(outcome: Result) -> list[str]:
     return [f"Hint {hint.code}: {hint.message}" for hint in outcome.hints]
 
 
-async def result(call: Call, outcome: Outcome, *lines: str) -> str:
-    ready = await find_tasks(call, outcome.now_ready, TASK_FIELDS) if outcome.now_ready else []
+async def result(call: Call, outcome: Result, *lines: str) -> str:
+    ids = outcome.now_ready if isinstance(outcome, Unblocking) else []
+    ready = await find_tasks(call, ids, TASK_FIELDS) if ids else []
     now_ready = [f"Now ready: {task_line(task)}" for task in ready if task]
     return within_budget([*lines, *hint_lines(outcome), *now_ready], "Use piyaz_analyze ready.")
 

@@ -13,7 +13,7 @@ from piyaz_gql.operations.services import Call
 
 Request = TypeVar("Request")
 
-_CASELESS = frozenset({"status", "priority", "edge_type", "depth", "state"})
+_CASELESS = frozenset({"status", "priority", "edge_type", "depth", "state", "kind"})
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from piyaz_gql.operations.claims import claims
 from piyaz_gql.operations.edges import edges
 from piyaz_gql.operations.projects import projects
 from piyaz_gql.operations.services import Call
-from piyaz_gql.operations.tasks import plans, task_lists, tasks
+from piyaz_gql.operations.tasks import deletion, plans, task_lists, updates
 
 _GONE = "It has since been deleted."
 _KEY = "Any unique string; repeat it when you retry, and the call is done only once."
@@ -68,10 +68,10 @@ async def _edge(call: Call, given: _Edge) -> str:
 
 async def _task(call: Call, given: _Task) -> str:
     if given["action"] == "delete":
-        outcome = await tasks.delete_task(call, only(given, inputs.TaskDelete, "project_id"))
-        what = f"the task and its {outcome.edge_count} edges"
+        gone = await deletion.delete_task(call, only(given, inputs.TaskDelete, "project_id"))
+        what = f"the task and its {gone.edge_count} edges"
         preview = f"Preview: {what} would go. Send preview: false to delete."
-        return await text.result(call, outcome, f"Deleted {what}." if outcome.deleted else preview)
+        return await text.result(call, gone, f"Deleted {what}." if gone.deleted else preview)
     if given["action"] == "create":
         task: Any = only(given, _NewTaskIn)
         request: Any = {name: task.pop(name, None) for name in ("project_id", "idempotency_key")}
@@ -83,7 +83,7 @@ async def _task(call: Call, given: _Task) -> str:
             if items := update.pop(whole, None):
                 update[addition] = items + (update.get(addition) or [])
         request = only(update, inputs.TaskUpdate, "project_id")
-        verb, outcome = "Updated", await tasks.update_task(call, request)
+        verb, outcome = "Updated", await updates.update_task(call, request)
     task = outcome.task
     line = f"{text.task_line(task)} (version {task.version})" if task else _GONE
     return await text.result(call, outcome, f"{verb}: {line}")
@@ -106,7 +106,7 @@ async def _claim(call: Call, given: _Claim) -> str:
         return await _acquire(call, given)
     if given["action"] == "renew":
         outcome = await claims.renew(call, only(given, inputs.ClaimRenew, "project_id", "worker"))
-        until = outcome.task and outcome.task.claim_expires_at
+        until = outcome.task and outcome.task.claim and outcome.task.claim.expires_at
         return await text.result(call, outcome, f"Renewed until {iso(until or 0)}.")
     outcome = await claims.release(call, only(given, inputs.ClaimRelease, "project_id", "worker"))
     return f"Released: {text.task_line(outcome.task) if outcome.task else _GONE}"
@@ -119,8 +119,8 @@ async def _acquire(call: Call, given: _Claim) -> str:
     if (task := outcome.task) is None:
         return await text.result(call, outcome, "No task was claimed.")
     lines = [f"taskId: {task.ref}", f"claimToken: {outcome.claim_token}"]
-    if task.claim_token == outcome.claim_token:
-        lines.append(f"expiresAt: {iso(task.claim_expires_at or 0)}")
+    if task.claim and task.claim.token == outcome.claim_token:
+        lines.append(f"expiresAt: {iso(task.claim.expires_at)}")
     before = "\n".join([*lines, *text.hint_lines(outcome), ""])
     return await briefing(call, task.id, ContextDepth.AGENT, max_bytes, before)
 

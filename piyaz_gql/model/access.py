@@ -30,8 +30,11 @@ class Caller:
     def sees(self, project_id: str) -> bool:
         return self.project_ids is None or project_id in self.project_ids
 
+    def may(self, role: Role) -> bool:
+        return _ROLES.index(self.role) >= _ROLES.index(role)
+
     def require(self, role: Role) -> None:
-        if _ROLES.index(self.role) < _ROLES.index(role):
+        if not self.may(role):
             message = f"This needs the {role.lower()} role; the token has {self.role.lower()}."
             raise refusal(ErrorCode.FORBIDDEN, message)
 

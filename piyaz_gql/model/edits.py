@@ -1,16 +1,19 @@
 """Applies an update to a task, and says what changed. The input has passed `checks`."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import ErrorCode, LinkKind, TaskStatus
 from piyaz_gql.model.errors import Path, camel, quoted, refusal
+from piyaz_gql.model.fields import settable
 from piyaz_gql.model.links import link_to
+from piyaz_gql.model.names import listed
 from piyaz_gql.model.records import Criterion, Decision, Link, Task
 
 Update = Mapping[str, Any]
+Item = TypeVar("Item", Criterion, Decision)
 
 
 class Change(NamedTuple):
@@ -22,19 +25,13 @@ class Change(NamedTuple):
 CRITERIA_TEXT_FIELDS = frozenset({"addCriteria", "editCriteria", "removeCriteria"})
 SPEC_FIELDS = CRITERIA_TEXT_FIELDS | {"description", "implementationPlan"}
 RECORD_FIELDS = frozenset({"executionRecord", "appendExecutionRecord"})
-DECISION_FIELDS = frozenset({"addDecisions", "removeDecisions"})
+DECISION_FIELDS = frozenset({"addDecisions", "removeDecisions", "supersedeDecisions"})
+# What the briefings of its descendants show of a task.
+INHERITED_FIELDS = DECISION_FIELDS | {"description", "implementationPlan"}
 
-_PLAIN_FIELDS = (
-    "title",
-    "description",
-    "status",
-    "priority",
-    "estimate",
-    "category",
-    "implementation_plan",
-    "execution_record",
-    "handover_note",
-)
+_PLAIN_FIELDS = tuple(settable(Task, creating=False))
+_SET_WHOLE = (*_PLAIN_FIELDS, "pr_url", "parent_id")
+_FIRST_FIELDS = ("title", *settable(Task, creating=True))
 
 
 class _List(NamedTuple):
@@ -73,23 +70,43 @@ def edit_task(task: Task, update: Update, now: int) -> list[Change]:
     for kind in _LISTS:
         changes += _remove(task, kind, update.get(f"remove_{kind.name}"))
     changes += _edit_criteria(task, update)
+    changes += _supersede_decisions(task, update, now)
     for kind in _LISTS:
         changes += _add(task, kind, update.get(f"add_{kind.name}"), now)
     changes += _check_criteria(task, update, "check_criteria", checked=True)
     changes += _check_criteria(task, update, "uncheck_criteria", checked=False)
     changes += _append_to_record(task, update.get("append_execution_record"))
+    if update.get("reset_attempts") and (spent := task.attempts + task.review_attempts):
+        task.attempts = task.review_attempts = 0
+        changes.append(Change("resetAttempts", str(spent), "0"))
     return changes
 
 
 def fill_task(task: Task, given: Update, now: int) -> None:
     """Gives a new task what a TaskInput says."""
-    update = {name: given[name] for name in _PLAIN_FIELDS if given.get(name) is not None}
-    update |= {f"add_{kind.name}": given.get(kind.name) for kind in _LISTS}
+    for name in _FIRST_FIELDS:
+        if given.get(name) is not None:
+            setattr(task, name, given[name])
+    update = {f"add_{kind.name}": given.get(kind.name) for kind in _LISTS}
     update["add_criteria"] = given.get("acceptance_criteria")
     edit_task(task, update, now)
     if given.get("pr_url"):  # after the other links, so that it is the newest
         edit_task(task, {"pr_url": given["pr_url"]}, now)
-    task.external_id = given.get("external_id")
+
+
+def idle_parts(owner: str, update: Update, set_whole: Container[str] = _SET_WHOLE) -> Iterator[str]:
+    """For an update that changed nothing: why, part by part."""
+    for name, value in update.items():
+        verb = name.partition("_")[0]
+        if name in set_whole:
+            yield f"{camel(name)} is that already"
+        elif verb == "remove" and value:
+            items = listed([quoted(item) for item in value])
+            yield f"{camel(name)} named nothing that {owner} has: {items}"
+        elif verb in ("add", "check", "uncheck") and value:
+            yield f"{camel(name)} named only what is so already"
+        elif verb in ("edit", "append", "reset", "supersede") and value is not None:
+            yield f"{camel(name)} made no difference"
 
 
 def set_fields(record: object, update: Update, names: tuple[str, ...]) -> Iterator[Change]:
@@ -102,6 +119,8 @@ def set_fields(record: object, update: Update, names: tuple[str, ...]) -> Iterat
 def _plain(value: object) -> str | None:
     if isinstance(value, list):
         return ", ".join(value)
+    if isinstance(value, bool):
+        return str(value).lower()
     if isinstance(value, float):
         return str(value).removesuffix(".0")
     return None if value is None else str(value)
@@ -122,7 +141,7 @@ def _set_pull_request(task: Task, update: Update) -> Iterator[Change]:
 def _remove(task: Task, kind: _List, names: list[str] | None) -> Iterator[Change]:
     if not names:
         return
-    unwanted = set(map(_short_id, names) if kind.by_id else names)
+    unwanted = set(map(short_id, names) if kind.by_id else names)
     kept = []
     for item in getattr(task, kind.name):
         if (item.id if kind.by_id else kind.text(item)) in unwanted:
@@ -146,7 +165,7 @@ def _add(task: Task, kind: _List, texts: list[str] | None, now: int) -> Iterator
 def _edit_criteria(task: Task, update: Update) -> Iterator[Change]:
     for index, edit in enumerate(update.get("edit_criteria") or ()):
         at = ("edit_criteria", index)
-        old = _criterion(task, edit["id"], (*at, "id"))
+        old = _by_id(task, task.criteria, "criterion", edit["id"], (*at, "id"))
         if old.text == edit["text"]:
             continue
         if twin := next((item for item in task.criteria if item.text == edit["text"]), None):
@@ -156,26 +175,39 @@ def _edit_criteria(task: Task, update: Update) -> Iterator[Change]:
         yield Change("editCriteria", old.text, edit["text"])
 
 
+def _supersede_decisions(task: Task, update: Update, now: int) -> Iterator[Change]:
+    for index, given in enumerate(update.get("supersede_decisions") or ()):
+        at = ("supersede_decisions", index)
+        old = _by_id(task, task.decisions, "decision", given["id"], (*at, "id"))
+        if twin := next((item for item in task.decisions if item.text == given["text"]), None):
+            message = f"Decision {twin.id} already says that."
+            raise refusal(ErrorCode.INVALID_INPUT, message, (*at, "text"))
+        new = replace(
+            _new_decision(task, given["text"], now), replaces=old.text, reason=given["reason"]
+        )
+        task.decisions = [new if item is old else item for item in task.decisions]
+        yield Change("supersedeDecisions", old.text, new.text)
+
+
 def _check_criteria(task: Task, update: Update, name: str, checked: bool) -> Iterator[Change]:
     for index, criterion_id in enumerate(update.get(name) or ()):
-        old = _criterion(task, criterion_id, (name, index))
+        old = _by_id(task, task.criteria, "criterion", criterion_id, (name, index))
         if old.checked != checked:
             _swap_criterion(task, old, replace(old, checked=checked))
             yield Change(camel(name), None, old.text)
 
 
-def _criterion(task: Task, criterion_id: str, at: Path) -> Criterion:
-    wanted = _short_id(criterion_id)
-    if found := next((item for item in task.criteria if item.id == wanted), None):
+def _by_id(task: Task, items: list[Item], noun: str, item_id: str, at: Path) -> Item:
+    if found := next((item for item in items if item.id == short_id(item_id)), None):
         return found
-    raise refusal(ErrorCode.NOT_FOUND, f"{task.ref} has no criterion {quoted(criterion_id)}.", at)
+    raise refusal(ErrorCode.NOT_FOUND, f"{task.ref} has no {noun} {quoted(item_id)}.", at)
 
 
 def _swap_criterion(task: Task, old: Criterion, new: Criterion) -> None:
     task.criteria = [new if item is old else item for item in task.criteria]
 
 
-def _short_id(text: str) -> str:
+def short_id(text: str) -> str:
     return text.strip().lower()
 
 

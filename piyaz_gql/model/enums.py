@@ -30,10 +30,44 @@ class TaskState(_Named):
     PLANNABLE = auto()
     BLOCKED = auto()
     READY = auto()
+    WAITING = auto()
     IN_PROGRESS = auto()
     IN_REVIEW = auto()
     DONE = auto()
     CANCELLED = auto()
+
+
+class TaskKind(_Named):
+    WORK = auto()
+    QUESTION = auto()
+
+
+class ClaimKind(_Named):
+    IMPLEMENT = auto()
+    REVIEW = auto()
+
+
+class Verdict(_Named):
+    APPROVE = auto()
+    REQUEST_CHANGES = auto()
+
+
+class AttemptOutcome(_Named):
+    SUBMITTED = auto()
+    SENT_BACK = auto()
+    RELEASED = auto()
+    ASKED = auto()
+    LEASE_EXPIRED = auto()
+    OVERRIDDEN = auto()
+
+
+class AttentionReason(_Named):
+    QUESTION = auto()
+    REVIEW = auto()
+    OUT_OF_ATTEMPTS = auto()
+    LEASE_EXPIRED = auto()
+    UNCLAIMED = auto()
+    STALE = auto()
 
 
 class Priority(_Named):
@@ -91,6 +125,9 @@ class SectionKind(_Named):
     EDGES = auto()
     DOWNSTREAM = auto()
     REVIEW_LENSES = auto()
+    PARENTS = auto()
+    RULES = auto()
+    EARLIER_WORK = auto()
 
 
 class EventType(_Named):
@@ -105,6 +142,7 @@ class EventType(_Named):
     EDGE_REMOVED = auto()
     CLAIM_ACQUIRED = auto()
     CLAIM_ENDED = auto()
+    PROJECT_REDACTED = auto()
 
 
 class ErrorCode(_Named):
@@ -125,6 +163,7 @@ class ErrorCode(_Named):
     TASK_CLAIMED = auto()
     CLAIM_LOST = auto()
     FORBIDDEN = auto()
+    REVIEW_REQUIRED = auto()
 
 
 class HintCode(_Named):
@@ -137,6 +176,10 @@ class HintCode(_Named):
     ALL_FINISHED = auto()
     NOTHING_READY = auto()
     PROJECT_NOT_ACTIVE = auto()
+    OPEN_CHILDREN = auto()
+    NOTHING_CHANGED = auto()
+    RECORD_ERASED = auto()
+    NEEDS_PERSON = auto()
 
 
 class Role(_Named):
@@ -147,4 +190,6 @@ class Role(_Named):
 
 UNSTARTED = frozenset({TaskStatus.DRAFT, TaskStatus.PLANNED})
 STARTED = frozenset({TaskStatus.IN_PROGRESS, TaskStatus.IN_REVIEW, TaskStatus.DONE})
+UNDER_WAY = frozenset({TaskStatus.IN_PROGRESS, TaskStatus.IN_REVIEW})
+PARKING = frozenset({TaskStatus.DRAFT, TaskStatus.CANCELLED})  # of an ancestor
 FINISHED = frozenset({TaskStatus.DONE, TaskStatus.CANCELLED})

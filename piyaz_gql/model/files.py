@@ -1,29 +1,34 @@
 """Whether two pieces of work touch the same files."""
 
 import posixpath
-from bisect import bisect_left
 from collections.abc import Iterable
+from functools import lru_cache
+from itertools import accumulate
 
 
-def _as_folder(path: str) -> str:
-    """With a closing slash, "the same path, or a folder above it" is just "a prefix"."""
+@lru_cache(maxsize=65_536)
+def _lineage(path: str) -> tuple[int, ...]:
+    """The root, each folder on the way, and last the path itself. Hashes keep a deep one small."""
     normal = posixpath.normpath(path.strip().replace("\\", "/")).strip("/")
-    return "" if normal in (".", "") else normal + "/"
+    parts = [] if normal in (".", "") else normal.split("/")
+    return tuple(accumulate(parts, lambda folder, name: hash((folder, name)), initial=0))
 
 
 class FileSet:
-    def __init__(self, paths: Iterable[str]) -> None:
-        # Only the topmost paths are kept, so a path's one possible ancestor sorts just before it.
-        self._roots: list[str] = []
-        for path in sorted(map(_as_folder, paths)):
-            if not self._roots or not path.startswith(self._roots[-1]):
-                self._roots.append(path)
+    """Two paths overlap if they are the same, or one is a folder above the other."""
+
+    def __init__(self, paths: Iterable[str] = ()) -> None:
+        self._paths: set[int] = set()
+        self._with_folders: set[int] = set()
+        self.add(paths)
+
+    def add(self, paths: Iterable[str]) -> None:
+        for lineage in map(_lineage, paths):
+            self._paths.add(lineage[-1])
+            self._with_folders.update(lineage)
 
     def overlaps(self, paths: Iterable[str]) -> bool:
-        for path in map(_as_folder, paths):
-            place = bisect_left(self._roots, path)
-            if place < len(self._roots) and self._roots[place].startswith(path):
-                return True
-            if place and path.startswith(self._roots[place - 1]):
-                return True
-        return False
+        return any(
+            lineage[-1] in self._with_folders or not self._paths.isdisjoint(lineage)
+            for lineage in map(_lineage, paths)
+        )

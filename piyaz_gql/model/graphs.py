@@ -5,8 +5,6 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import TypeVar
 
-from piyaz_gql.model.enums import TaskStatus
-
 Node = TypeVar("Node", bound=Hashable)
 
 
@@ -40,20 +38,6 @@ def prerequisites_first(prerequisites: Mapping[Node, Sequence[Node]]) -> list[No
             if not left and prerequisite in prerequisites:
                 order.append(prerequisite)
     return order[::-1]
-
-
-def with_blockers(
-    statuses: Mapping[int, TaskStatus], prerequisites: Mapping[int, Sequence[int]]
-) -> set[int]:
-    """The tasks of a whole project that have blockers. It must hold no ring."""
-    found: set[int] = set()
-    for task in prerequisites_first(prerequisites):
-        for prerequisite in prerequisites[task]:
-            status = statuses[prerequisite]
-            passed = status == TaskStatus.CANCELLED and prerequisite not in found
-            if status != TaskStatus.DONE and not passed:
-                found.add(task)
-    return found
 
 
 def finishing_order(onward: Mapping[Node, Sequence[Node]]) -> list[Node]:

@@ -1,10 +1,10 @@
 """Which URLs are links, and of what kind."""
 
 import re
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from piyaz_gql.model.enums import LinkKind
-from piyaz_gql.model.records import Link
 
 PULL_REQUEST_PATH = r"/(pulls?|merge_requests|pull-?requests?)/\d+\b"
 _KINDS = {
@@ -12,6 +12,12 @@ _KINDS = {
     LinkKind.ISSUE: re.compile(r"/(issues?|work_items|browse)/([A-Za-z]\w*-)?\d+(/|$)"),
     LinkKind.COMMIT: re.compile(r"/commits?/[0-9a-fA-F]{6,64}(/|\.|$)"),
 }
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    kind: LinkKind
+    url: str
 
 
 def is_link(url: str) -> bool:

@@ -52,13 +52,13 @@ class Window:
         """One more than is shown, to learn whether there is a next page."""
         return self.first + 1
 
-    def start(self, order: str, default: int = -1) -> int:
+    def start(self, order: str, default: int = -1, bits: int = 62) -> int:
         """The sort key to go on from. `order` keeps one list's cursors out of another."""
         if self.after is None:
             return default
         try:
             name, key = urlsafe_b64decode(self.after).decode().split(":")
-            if name == order and 0 <= int(key) < 2**62 and _cursor(order, int(key)) == self.after:
+            if name == order and 0 <= int(key) < 2**bits and _cursor(order, int(key)) == self.after:
                 return int(key)
         except ValueError:
             pass

@@ -1,33 +1,70 @@
 """What the product keeps. Times are milliseconds since 1970, by the database's clock."""
 
 from dataclasses import dataclass, field
+from typing import Annotated
 
+from piyaz_gql.model import checks, limits
 from piyaz_gql.model.enums import (
     STARTED,
     UNSTARTED,
+    AttemptOutcome,
+    ClaimKind,
     EdgeType,
     EventType,
     HintCode,
     LinkKind,
     Priority,
     ProjectStatus,
+    TaskKind,
     TaskState,
     TaskStatus,
 )
+from piyaz_gql.model.fields import Settable
+from piyaz_gql.model.links import Link as Link
+from piyaz_gql.model.names import ref_of
 
 PRIORITY_ORDER = {priority: place for place, priority in enumerate(Priority)}
 
 
+_GIT_NAME = checks.text(limits.GIT_NAME)
+
+
+def percent_done(total: int, done: int, cancelled: int) -> int:
+    return 100 * done // (total - cancelled) if total > cancelled else 0
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    id: str
+    text: str
+    created_at: int
+    paths: list[str] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+
+
 @dataclass(slots=True)
 class Project:
+    """`rules` and `imported` can be large, so they are fetched only when asked for."""
+
     id: str
     identifier: str
-    title: str
+    title: Annotated[str, Settable("Its name.", checks.TITLE, at_creation=False)]
     created_at: int
     updated_at: int
-    description: str = ""
-    status: ProjectStatus = ProjectStatus.ACTIVE
-    categories: list[str] = field(default_factory=list)
+    description: Annotated[str, Settable("What is being built, and why.", checks.LONG)] = ""
+    status: Annotated[
+        ProjectStatus, Settable("A new project is ACTIVE unless this says otherwise.")
+    ] = ProjectStatus.ACTIVE
+    categories: Annotated[list[str], Settable("The whole list of categories.", checks.LABELS)] = (
+        field(default_factory=list)
+    )
+    require_review: Annotated[
+        bool, Settable("Whether work becomes DONE only by reviewSubmit. By default, not.")
+    ] = False
+    rules: list[Rule] = field(default_factory=list)
+    last_rule_number: int = 0
+    imported: str | None = None  # what an importer remembers of its source
+    stamp: int = 0  # rises with every save, and is put on each task that the save touched
     revision: int = 0
     position: int = 0  # in the order of creation here; a restore keeps the id but not this
     last_task_number: int = 0
@@ -40,13 +77,13 @@ class Project:
     in_review: int = 0
     ready: int = 0
     blocked: int = 0
+    waiting: int = 0
     depends_on: int = 0
     relates_to: int = 0
 
     @property
     def percent(self) -> int:
-        counted = self.total - self.cancelled
-        return 100 * self.done // counted if counted else 0
+        return percent_done(self.total, self.done, self.cancelled)
 
     def count(self, kind: TaskState | EdgeType, change: int) -> None:
         if kind not in (TaskState.DRAFT, TaskState.PLANNABLE):
@@ -65,12 +102,27 @@ class Decision:
     id: str
     text: str
     created_at: int
+    replaces: str | None = None  # the text of the decision that it superseded
+    reason: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
-    kind: LinkKind
-    url: str
+class Claim:
+    kind: ClaimKind
+    worker: str
+    token: str
+    expires_at: int
+    lease_seconds: int
+    note: str | None = None  # the last handover note that was sent with its token
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    outcome: AttemptOutcome
+    ended_at: int
+    worker: str | None = None
+    note: str | None = None
+    stale_since: int | None = None  # if the task was stale: the last revision that it had seen
 
 
 @dataclass(slots=True)
@@ -84,36 +136,80 @@ class Task:
     project_id: str
     number: int
     ref: str
-    title: str
+    title: Annotated[str, Settable("What it is, in a line.", checks.TITLE, at_creation=False)]
     created_at: int
     updated_at: int
-    external_id: str | None = None
-    description: str = ""
-    status: TaskStatus = TaskStatus.PLANNED
+    external_id: Annotated[
+        str | None,
+        Settable(
+            "Its id in another system, unique in the project.",
+            checks.text(limits.EXTERNAL_ID),
+            on_update=False,
+        ),
+    ] = None
+    kind: Annotated[
+        TaskKind, Settable("WORK, unless this makes it a QUESTION for a person.", on_update=False)
+    ] = TaskKind.WORK
+    description: Annotated[str, Settable("What to build, and why.", checks.LONG)] = ""
+    status: Annotated[TaskStatus, Settable("A new task is PLANNED unless this says otherwise.")] = (
+        TaskStatus.PLANNED
+    )
+    status_since: int = 0
     state: TaskState = TaskState.READY
     has_blockers: bool = False  # not kept up while the task is cancelled
-    priority: Priority = Priority.NORMAL
-    estimate: float | None = None
-    category: str | None = None
+    priority: Annotated[Priority, Settable("A new task is NORMAL unless this says otherwise.")] = (
+        Priority.NORMAL
+    )
+    estimate: Annotated[float | None, Settable("In hours, above 0.", checks.hours)] = None
+    category: Annotated[
+        str | None, Settable("A new one is added to the project's.", checks.LABEL)
+    ] = None
+    parent_number: int | None = None
+    child_count: int = 0  # kept by the statement that links families
     tags: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     assignees: list[str] = field(default_factory=list)
     criteria: list[Criterion] = field(default_factory=list)
     decisions: list[Decision] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
-    implementation_plan: str | None = None
-    execution_record: str | None = None
-    handover_note: str | None = None
+    implementation_plan: Annotated[str | None, Settable("How it is to be built.", checks.LONG)] = (
+        None
+    )
+    execution_record: Annotated[
+        str | None, Settable("What was built, or why it was dropped.", checks.LONG)
+    ] = None
+    handover_note: Annotated[
+        str | None,
+        Settable(
+            "For whoever takes it next. Without a claimToken, it gives the task its attempts back.",
+            checks.REMARK,
+            at_creation=False,
+        ),
+    ] = None
+    branch: Annotated[
+        str | None, Settable("The git branch that holds its work.", _GIT_NAME, at_creation=False)
+    ] = None
+    commit: Annotated[
+        str | None, Settable("The last git commit of its work.", _GIT_NAME, at_creation=False)
+    ] = None
     version: int = 1
     last_criterion_number: int = 0
     last_decision_number: int = 0
+    claim: Claim | None = None
+    worker: str | None = None  # who last claimed it to implement it
+    needs_worker: bool = False  # it has begun and nobody holds it, so the next worker gets it first
     attempts: int = 0
-    claim_token: str | None = None
-    claim_worker: str | None = None  # outlives the claim, for a task sent back from review
-    claim_expires_at: int | None = None  # there is a claim exactly when this is set
-    lease_seconds: int | None = None
-    baseline: int = 0  # the revision that its worker is known to have seen
-    disturbed: int | None = None  # the revision that last changed what it builds on
+    review_attempts: int = 0  # since it was last submitted
+    max_attempts: int = limits.DEFAULT_MAX_ATTEMPTS  # as its last implementer asked
+    past_attempts: list[Attempt] = field(default_factory=list)
+    seen_revision: int = 0  # by its worker
+    disturbed_revision: int | None = None  # the last to change what it builds on
+    imported: str | None = None  # what an importer remembers of its source
+
+    @property
+    def parent_ref(self) -> str | None:
+        identifier = self.ref.partition("-")[0]
+        return None if self.parent_number is None else ref_of(identifier, self.parent_number)
 
     @property
     def pr_url(self) -> str | None:
@@ -122,12 +218,21 @@ class Task:
 
     @property
     def stale(self) -> bool:
-        return self.status in STARTED and (self.disturbed or 0) > self.baseline
+        return self.status in STARTED and self.has_missed_changes
+
+    @property
+    def has_missed_changes(self) -> bool:
+        return (self.disturbed_revision or 0) > self.seen_revision
+
+    @property
+    def out_of_attempts(self) -> bool:
+        is_to_do = self.status in (TaskStatus.PLANNED, TaskStatus.IN_PROGRESS)
+        return is_to_do and self.attempts >= self.max_attempts
 
     @property
     def unblocked_state(self) -> TaskState:
         if self.status == TaskStatus.PLANNED:
-            return TaskState.READY
+            return TaskState.WAITING if self.kind == TaskKind.QUESTION else TaskState.READY
         if self.status == TaskStatus.DRAFT and self.description.strip() and self.criteria:
             return TaskState.PLANNABLE
         return TaskState(self.status)
@@ -142,12 +247,14 @@ class Task:
         self.state = TaskState.BLOCKED if blocked else self.unblocked_state
 
     def has_live_claim(self, now: int) -> bool:
-        return self.claim_expires_at is not None and self.claim_expires_at > now
+        return self.claim is not None and self.claim.expires_at > now
 
-    def leave_expired_claim(self, now: int) -> None:
-        """Work that has begun and that nobody holds goes to the next worker first."""
-        self.claim_worker = self.claim_worker or "unknown"
-        self.claim_expires_at = now
+    @property
+    def shown_claim(self) -> Claim | None:
+        """Clients know work that needs a worker by its claim, which they expect to have expired."""
+        if not self.needs_worker:
+            return self.claim
+        return Claim(ClaimKind.IMPLEMENT, self.worker or "unknown", "", self.status_since, 0)
 
 
 @dataclass(slots=True)
@@ -194,6 +301,10 @@ class Event:
     field: str | None = None
     before: str | None = None
     after: str | None = None
+    # Of a rule that came or went:
+    rule_id: str | None = None
+    paths: list[str] | None = None
+    tags: list[str] | None = None
 
 
 @dataclass(frozen=True)

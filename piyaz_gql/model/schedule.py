@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from piyaz_gql.model.enums import PathMeasure, Priority
-from piyaz_gql.model.graphs import prerequisites_first
+from piyaz_gql.model.graphs import adjacency, prerequisites_first
 from piyaz_gql.model.pages import sort_key
 from piyaz_gql.model.records import PRIORITY_ORDER
 
@@ -14,10 +14,11 @@ _ESTIMATE_UNITS = 10**9  # whole units, so that 0.1 + 0.2 ties with 0.3
 
 
 class OpenTask(NamedTuple):
-    cancelled: bool
+    transparent: bool
     priority: Priority
     estimate: float | None
-    prerequisites: list[int]
+    prerequisites: list[int]  # but for its children
+    parent: int | None = None
 
 
 class CriticalPath(NamedTuple):
@@ -26,15 +27,22 @@ class CriticalPath(NamedTuple):
 
 
 class Schedule:
-    """Over the tasks that are not done, by number. Cancelled ones pass on what they wait for."""
+    """Over the tasks that are not done, by number. Cancelled ones pass on what they wait for,
+    and so do the starts of `epics`."""
 
     def __init__(self, tasks: Mapping[int, OpenTask]) -> None:
         self.tasks = tasks
         self._paths: dict[PathMeasure, CriticalPath] = {}
 
     @cached_property
+    def _prerequisites(self) -> dict[int, list[int]]:
+        found = {number: task.prerequisites for number, task in self.tasks.items()}
+        families = adjacency((task.parent, n) for n, task in self.tasks.items() if task.parent)
+        return found | {n: found[n] + children for n, children in families.items() if n in found}
+
+    @cached_property
     def _order(self) -> list[int]:
-        return prerequisites_first({n: task.prerequisites for n, task in self.tasks.items()})
+        return prerequisites_first(self._prerequisites)
 
     @cached_property
     def steps(self) -> list[int]:
@@ -42,9 +50,9 @@ class Schedule:
         waves: dict[int, int] = {}
         steps = []
         for number in self._order:
-            cancelled, priority, _, prerequisites = self.tasks[number]
-            wave = max([waves.get(other, 0) for other in prerequisites], default=0)
-            if not cancelled:
+            transparent, priority, _, _, _ = self.tasks[number]
+            wave = max([waves.get(other, 0) for other in self._prerequisites[number]], default=0)
+            if not transparent:
                 wave += 1
                 steps.append(sort_key(wave * len(Priority) + PRIORITY_ORDER[priority], number))
             waves[number] = wave
@@ -61,9 +69,9 @@ class Schedule:
         chains: dict[int, tuple[int, int]] = {}
         before: dict[int, int] = {}
         for number in self._order:
-            task = self.tasks[number]
-            best = max([chains.get(other, nothing) for other in task.prerequisites] or [nothing])
-            if not task.cancelled:
+            task, prerequisites = self.tasks[number], self._prerequisites[number]
+            best = max([chains.get(other, nothing) for other in prerequisites] or [nothing])
+            if not task.transparent:
                 before[number] = -best[1]
                 best = (best[0] + _weight(task, by), -number)
             chains[number] = best

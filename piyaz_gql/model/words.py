@@ -24,6 +24,7 @@ _FILLER = frozenset(
     """.split()
 )
 
+ASKED_NOTE = "Waits for the answer to this question."
 GOOD_NOTE = (
     "A note tells whoever starts the source task what it gets from the target, "
     'as in "Reads the users table that it creates".'

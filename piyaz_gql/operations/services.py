@@ -2,20 +2,25 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from piyaz_gql.database import deadline
+from piyaz_gql.database.changes import Write
 from piyaz_gql.database.connection import Database
 from piyaz_gql.database.hidden_projects import sweep
+from piyaz_gql.database.receipts import Answer
 from piyaz_gql.database.revisions import Revisions
-from piyaz_gql.database.writer import Writer
+from piyaz_gql.database.writer import Anchor, Writer
 from piyaz_gql.model.access import Caller
 from piyaz_gql.model.errors import ExpectedError
 from piyaz_gql.operations.access.keyring import Keyring
 from piyaz_gql.operations.analysis.schedules import Schedules
+from piyaz_gql.operations.claims.boards import Boards
+from piyaz_gql.operations.claims.waiting import Waiters
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +35,8 @@ class Services:
         self.revisions = Revisions(database)
         self.writer = Writer(database, self.revisions)
         self.schedules = Schedules(database, self.writer)
+        self.boards = Boards()
+        self.waiters = Waiters(database, self.writer, self.revisions, self.boards)
         self.closing = False  # tells whoever is only waiting to give up
 
     @asynccontextmanager
@@ -79,3 +86,19 @@ class Call:
     @property
     def writer(self) -> Writer:
         return self.services.writer
+
+    async def write_task(
+        self,
+        mutation: str,
+        answers_with: type[Answer],
+        request: Mapping[str, Any],
+        key: str,
+        operation: Callable[[Write], Awaitable[Answer]],
+        other_keys: Iterable[str] = (),
+        field: str = "task_id",
+    ) -> Answer:
+        """A write that starts with a task in hand, whole."""
+        anchor, keys = Anchor("task", key, field), (key, *other_keys)
+        return await self.writer.write(
+            self.caller, mutation, answers_with, request, anchor, operation, keys
+        )

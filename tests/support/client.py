@@ -18,6 +18,7 @@ _HINTS = "hints { code message taskRefs }"
 _PROJECT = "project { id identifier title description status categories revision }"
 _DELETED = f"deleted taskCount edgeCount {_HINTS}"
 _CLAIM = f"claimToken task {{ {TASK} }} {_HINTS}"
+_QUESTION = f"question {{ {TASK} }} nowReady {{ ref }} {_HINTS}"
 SELECTIONS = {
     "projectCreate": _PROJECT,
     "projectUpdate": _PROJECT,
@@ -32,6 +33,10 @@ SELECTIONS = {
     "claimAcquire": _CLAIM,
     "claimRenew": _CLAIM,
     "claimRelease": _CLAIM,
+    "questionAsk": _QUESTION,
+    "questionAnswer": _QUESTION,
+    "reviewSubmit": f"task {{ {TASK} }} nowReady {{ ref }} {_HINTS}",
+    "projectRedact": "redacted occurrences taskRefs",
     "tokenCreate": "secret token { name role projects }",
     "tokenRevoke": "token { name }",
 }

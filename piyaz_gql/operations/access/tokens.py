@@ -10,7 +10,7 @@ from piyaz_gql.model.enums import ErrorCode, Role
 from piyaz_gql.model.errors import not_found, quoted, refusal
 from piyaz_gql.model.inputs import TokenCreate, TokenRevoke
 from piyaz_gql.model.names import new_id
-from piyaz_gql.model.outcomes import Outcome
+from piyaz_gql.model.results import TokenResult
 from piyaz_gql.operations.access.keyring import digest_of
 from piyaz_gql.operations.projects.projects import find_projects
 from piyaz_gql.operations.services import Call
@@ -21,9 +21,9 @@ async def list_tokens(call: Call) -> list[Token]:
     return await _live_tokens(call.database)
 
 
-async def create_token(call: Call, request: TokenCreate) -> Outcome:
+async def create_token(call: Call, request: TokenCreate) -> TokenResult:
     call.caller.require_everywhere(Role.ADMIN)
-    check(request)
+    check(TokenCreate, request)
     name, role, project_ids = request["name"], request["role"], request.get("project_ids")
     secret = "pgq_" + secrets.token_urlsafe(32)
     token = Token(new_id(), digest_of(secret), name, role, 0)
@@ -44,10 +44,10 @@ async def create_token(call: Call, request: TokenCreate) -> Outcome:
 
     await call.database.transact(work)
     await call.services.keyring.refresh()
-    return Outcome(token=token, secret=secret)
+    return TokenResult(token=token, secret=secret)
 
 
-async def revoke_token(call: Call, request: TokenRevoke) -> Outcome:
+async def revoke_token(call: Call, request: TokenRevoke) -> TokenResult:
     call.caller.require_everywhere(Role.ADMIN)
     name = request["name"]
 
@@ -62,7 +62,7 @@ async def revoke_token(call: Call, request: TokenRevoke) -> Outcome:
 
     token = await call.database.transact(work)
     await call.services.keyring.refresh()
-    return Outcome(token=token)
+    return TokenResult(token=token)
 
 
 async def _live_tokens(runner: Runner) -> list[Token]:

@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from typing import Any
 
 from piyaz_gql.database.connection import Database
-from piyaz_gql.database.torn import rereads, whole
+from piyaz_gql.database.torn import read_whole, whole
 from piyaz_gql.database.writer import Writer
 from piyaz_gql.model.enums import TaskState
+from piyaz_gql.model.epics import start_of
 from piyaz_gql.model.names import number_of
 from piyaz_gql.model.records import Project, Task
 from piyaz_gql.model.schedule import OpenTask, Schedule
@@ -24,6 +26,12 @@ class _Entry:
     schedule: Schedule = field(default_factory=lambda: Schedule({}))
     tasks_read: dict[Hashable, dict[int, Task]] = field(default_factory=dict)
     updating: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+def _open_tasks(rows: list[Any]) -> dict[int, OpenTask]:
+    for number, _, priority, _, prerequisites, _ in rows:
+        whole((number, priority, *prerequisites))
+    return {row[0]: OpenTask._make(row[1:]) for row in rows}
 
 
 class Schedules:
@@ -47,7 +55,6 @@ class Schedules:
         entry = self._entries.get(project.position)
         return entry.tasks_read if entry and entry.revision == project.revision else {}
 
-    @rereads
     async def _update(self, entry: _Entry, project: Project) -> None:
         tasks: dict[int, OpenTask] = {}
         states, refs = _NOT_DONE, []
@@ -61,12 +68,9 @@ class Schedules:
             states, tasks = [], dict(entry.schedule.tasks)
             for ref in refs:
                 tasks.pop(number_of(ref), None)
-        (rows,) = await self._database.run(
-            "list_open_tasks", project_id=project.id, states=states, refs=refs
-        )
-        for number, cancelled, priority, estimate, prerequisites in rows:
-            whole((number, priority, *prerequisites))
-            tasks[number] = OpenTask(cancelled, priority, estimate, prerequisites)
+                tasks.pop(start_of(number_of(ref)), None)
+        which = {"project_id": project.id, "states": states, "refs": refs}
+        tasks |= await read_whole(self._database, "list_open_tasks", _open_tasks, **which)
         entry.revision, entry.schedule, entry.tasks_read = project.revision, Schedule(tasks), {}
 
     def _evict(self) -> None:

@@ -1,32 +1,27 @@
 """Effective prerequisites and dependents. Each function answers for many tasks of one project."""
 
 import asyncio
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from piyaz_gql.database import deadline
 from piyaz_gql.database.connection import Runner
-from piyaz_gql.database.torn import rereads, whole
+from piyaz_gql.database.torn import read_whole, whole
 from piyaz_gql.model import limits
 from piyaz_gql.model.checks import check_range
-from piyaz_gql.model.enums import FINISHED, TaskState, TaskStatus
+from piyaz_gql.model.enums import TaskState
 from piyaz_gql.model.graphs import effective_hops
 from piyaz_gql.model.names import ref_of
 from piyaz_gql.model.pages import Page, Window, major_of, sort_key
 from piyaz_gql.model.records import Project, Task
+from piyaz_gql.operations.analysis import steps
+from piyaz_gql.operations.analysis.steps import Side, onward, step
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks.task_lists import Fields, queue, tasks_behind
 
-Side = Literal["upstream", "downstream"]
-
 _STEPWISE_HOPS = 3  # up to here, a round trip for each hop beats fetching the whole closure
+_MOST_NODES = 2 * limits.PROJECT_TASKS  # each task may have a start
 _NEAR_PART = 400  # tasks, which nearly always hold every hop of a first page
-
-
-class Reached(NamedTuple):
-    id: str
-    number: int
-    status: TaskStatus
 
 
 class Reach(NamedTuple):
@@ -34,29 +29,11 @@ class Reach(NamedTuple):
     task: Task
 
 
-@rereads
-async def step(runner: Runner, side: Side, ids: Iterable[str]) -> dict[str, list[Reached]]:
-    """For each task, by number: what is one hop away, and the cancelled tasks on the way."""
-    found: dict[str, list[Reached]] = {task_id: [] for task_id in ids}
-    if found:
-        (rows,) = await runner.run(f"step_{side}", ids=list(found))
-        found |= {key: [Reached(*whole(other)) for other in others] for key, others in rows}
-    return found
-
-
-def unfinished(reached: Iterable[Reached]) -> list[int]:
-    return [other.number for other in reached if other.status not in FINISHED]
-
-
-def onward(reached: Iterable[Reached]) -> list[Reached]:
-    return [other for other in reached if other.status != TaskStatus.CANCELLED]
-
-
 async def blockers(
     call: Call, tasks: Sequence[Task], window: Window, fields: Fields
 ) -> list[Page[Task]]:
-    reached = await step(call.database, "upstream", (task.id for task in tasks))
-    keys = [window.page_of_keys("blockers", unfinished(reached[task.id])) for task in tasks]
+    numbers = await steps.blockers(call.database, (task.id for task in tasks))
+    keys = [window.page_of_keys("blockers", numbers[task.id]) for task in tasks]
     pages = await tasks_behind(call, tasks[0].project_id, keys, fields)
     return [page.holding([task for _, task in page.nodes]) for page in pages]
 
@@ -66,10 +43,10 @@ async def blocked_with_blockers(
 ) -> Page[tuple[Task, list[str]]]:
     """The project's blocked tasks, each with the refs of its blockers."""
     page = await queue(call, project, TaskState.BLOCKED, window, ("id", *fields))
-    reached = await step(call.database, "upstream", (task.id for task in page.nodes))
+    numbers = await steps.blockers(call.database, (task.id for task in page.nodes))
     return page.holding(
         [
-            (task, [ref_of(project.identifier, number) for number in unfinished(reached[task.id])])
+            (task, [ref_of(project.identifier, number) for number in numbers[task.id]])
             for task in page.nodes
         ]
     )
@@ -99,7 +76,7 @@ async def _any_pages(
     if max_hops <= _STEPWISE_HOPS:
         graph, cancelled = await _nearby(runner, side, tasks, max_hops), set[int]()
     else:
-        graph, cancelled, _ = await _closure(runner, side, tasks, limits.PROJECT_TASKS)
+        graph, cancelled, _ = await _closure(runner, side, tasks, _MOST_NODES)
     pages = []
     for task in tasks:
         hops = effective_hops(task.number, graph, cancelled)
@@ -127,14 +104,17 @@ def _keys_within(hops: Mapping[int, int], max_hops: int) -> list[int]:
     return sorted([sort_key(hop, number) for number, hop in hops.items() if hop <= max_hops])
 
 
-@rereads
 async def _closure(
     runner: Runner, side: Side, tasks: Sequence[Task], limit: int
 ) -> tuple[dict[int, list[int]], set[int], int]:
-    """Where its first `limit` tasks lead, which of those are cancelled, and its whole count."""
-    total, rows = await runner.run(f"walk_{side}", ids=[task.id for task in tasks], limit=limit)
-    cancelled = {number for number, is_cancelled, _ in rows if is_cancelled}
-    return whole({number: whole(others) for number, _, others in rows}), cancelled, total
+    """Where its first `limit` tasks lead, which of those are transparent, and its whole count."""
+
+    def decode(total: int, rows: list[Any]) -> tuple[dict[int, list[int]], set[int], int]:
+        passed = {number for number, is_transparent, _ in rows if is_transparent}
+        return whole({number: whole(others) for number, _, others in rows}), passed, total
+
+    ids = [task.id for task in tasks]
+    return await read_whole(runner, f"walk_{side}", decode, ids=ids, limit=limit)
 
 
 async def _nearby(

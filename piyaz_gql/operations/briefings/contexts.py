@@ -21,7 +21,7 @@ from piyaz_gql.operations.tasks.task_lists import list_tasks, queue
 # The fields of a task that come whole with its context, at no further cost.
 WITH_CONTEXT = (
     *("project_id", "id", "number", "ref", "title", "status", "state", "priority"),
-    *("tags", "files", "baseline", "disturbed", "criteria", "decisions", "links"),
+    *("tags", "files", "seen_revision", "disturbed_revision", "criteria", "decisions", "links"),
 )
 _COLUMNS = columns(*WITH_CONTEXT)
 _TEXTS = ("description", "implementation_plan", "execution_record", "handover_note")
@@ -88,7 +88,7 @@ async def overview(call: Call, project: Project, max_bytes: int) -> str:
     check_budget(max_bytes)
     window = Window(max_bytes // SMALLEST_ENTRY_BYTES)
     fields = ("ref", "title", "state", "priority")
-    held = (*fields, "status", "claim_token", "claim_worker", "baseline", "disturbed")
+    held = (*fields, "status", "claim", "seen_revision", "disturbed_revision")
     states = [TaskState.IN_PROGRESS, TaskState.IN_REVIEW]
     under_way = await list_tasks(call, project, {"state": states}, window, held, counted=False)
     ready = await queue(call, project, TaskState.READY, window, fields)

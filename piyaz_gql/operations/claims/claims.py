@@ -1,155 +1,174 @@
 """Acquiring, renewing and releasing claims."""
 
+import asyncio
+from contextlib import suppress
 from time import monotonic
 
 from piyaz_gql.database import deadline
 from piyaz_gql.database.changes import Write
 from piyaz_gql.database.rows import WHOLE_TASK
-from piyaz_gql.database.writer import Anchor
-from piyaz_gql.model import edits, limits
-from piyaz_gql.model.checks import check, check_range
-from piyaz_gql.model.enums import ErrorCode, ProjectStatus, TaskState, TaskStatus
+from piyaz_gql.database.writer import Anchor, Opening
+from piyaz_gql.model import limits
+from piyaz_gql.model.checks import check
+from piyaz_gql.model.edits import Update
+from piyaz_gql.model.enums import AttemptOutcome, ClaimKind, ErrorCode, TaskKind, TaskState
 from piyaz_gql.model.errors import refusal
 from piyaz_gql.model.inputs import ClaimAcquire, ClaimRelease, ClaimRenew
 from piyaz_gql.model.names import listed
-from piyaz_gql.model.outcomes import Outcome
 from piyaz_gql.model.records import Project, Task
+from piyaz_gql.model.results import ClaimResult
 from piyaz_gql.operations import hints
-from piyaz_gql.operations.claims import leases, picking
-from piyaz_gql.operations.projects.projects import find_projects
+from piyaz_gql.operations.claims import holdups, leases
+from piyaz_gql.operations.claims.picking import CANDIDATE, pick
+from piyaz_gql.operations.claims.waiting import is_over
+from piyaz_gql.operations.claims.wishes import TERMS, Wish
 from piyaz_gql.operations.services import Call
-from piyaz_gql.operations.tasks.tasks import apply_changes
+from piyaz_gql.operations.tasks.consequences import change_task
 
 _LOOK_UP_EVERY_SECONDS = 1  # to notice a shutdown, a revoked token or a client that has gone
 
 
-async def acquire(call: Call, request: ClaimAcquire) -> Outcome:
+async def acquire(call: Call, request: ClaimAcquire) -> ClaimResult:
+    check(ClaimAcquire, request)
+    if request.get("kind") == ClaimKind.IMPLEMENT:  # as keys that were spent before kinds have it
+        request = request.copy()
+        del request["kind"]
     if (task_key := request.get("task_id")) is not None:
         return await _acquire_named(call, request, task_key)
     if (project_key := request.get("project_id")) is None:
         message = "Give projectId for the next ready task, or taskId for a particular one."
         raise refusal(ErrorCode.INVALID_INPUT, message)
-
-    async def operation(write: Write) -> Outcome:
-        _check(request)
-        result = await picking.pick(write.tx, write.project, request, write.now)
-        if (task := result.task) is None:
-            why = await picking.why_nothing(write.tx, write.project, request, result, write.now)
-            return Outcome(project=write.project, hints=why)
-        if not result.is_whole:
-            (rows,) = await write.tx.run("find_tasks", keys=[task.id], fields=WHOLE_TASK.stored)
-            task = WHOLE_TASK.read(rows[0][1])
-        return _take(write, task, request)
-
     give_up_at = monotonic() + request.get("wait_seconds", 0)
-    anchor = Anchor("project", project_key, "project_id")
     while True:
-        outcome = await call.writer.write(call.caller, "claimAcquire", request, anchor, operation)
-        project = outcome.project
-        if not project or _is_over(project) or monotonic() >= give_up_at:
-            return outcome
-        if not await _wait_for_work(call, project, request, give_up_at):
-            return outcome
+        result, empty = await _acquire_next(call, request, project_key)
+        if empty is None or is_over(empty) or monotonic() >= give_up_at:
+            return result
+        if not await _wait_for_work(call, empty, Wish.of(request), give_up_at):
+            return result
         deadline.restart()
 
 
-def _is_over(project: Project) -> bool:
-    """A project that is empty, or not yet active, may be about to get its plan."""
-    if project.status != ProjectStatus.ACTIVE:
-        return project.status == ProjectStatus.ARCHIVED
-    return project.total > 0 and picking.is_finished(project)
+async def _acquire_next(
+    call: Call, request: ClaimAcquire, key: str
+) -> tuple[ClaimResult, Project | None]:
+    """With the project, if it had nothing to take."""
+    wish, empty = Wish.of(request), None
+
+    async def operation(write: Write) -> ClaimResult:
+        nonlocal empty
+        empty = None
+        advice = holdups.of_project(write.project)
+        if not advice:
+            under_way, first = write.opened_with
+            likely = [*CANDIDATE.read_all(under_way), *map(write.hold, WHOLE_TASK.read_all(first))]
+            if not (task := pick(wish, likely, write.now).task):
+                board = await call.services.boards.of(write.tx, write.project, write.now)
+                task = board.pick(wish, write.now).task
+            if task:
+                (task,) = await write.load([task.id])
+                return take(write, task, request)
+            advice = await holdups.of_board(write, board, wish)
+        empty = write.project
+        return ClaimResult(hints=advice)
+
+    fields = {"candidate_fields": CANDIDATE.stored, "whole_fields": WHOLE_TASK.stored}
+    opening = Opening(TERMS[wish.kind].quick_look, wish._asdict() | fields)
+    anchor = Anchor("project", key, "project_id")
+    result = await call.writer.write(
+        call.caller, "claimAcquire", ClaimResult, request, anchor, operation, opening=opening
+    )
+    return result, empty
 
 
-async def _wait_for_work(call: Call, project: Project, request: ClaimAcquire, until: float) -> bool:
-    """Whether to try again. Looks without the lock, so that waiting workers slow no writer."""
-    database, services = call.database, call.services
-    changed, unsure, next_expiry = True, False, None
-    while not services.closing and not await call.is_abandoned():
-        deadline.restart()
-        await services.keyring.confirm(call.caller)
-        if monotonic() >= until:
-            return True
-        if changed or unsure or (next_expiry and next_expiry <= database.now()):
-            (current,) = await find_projects(call, [project.id])
-            if current is None or _is_over(current):
+async def _wait_for_work(call: Call, project: Project, wish: Wish, until: float) -> bool:
+    """Whether to try again."""
+    services = call.services
+    with services.waiters.joined(project, wish) as called:
+        while not services.closing and not await call.is_abandoned():
+            deadline.restart()
+            await services.keyring.confirm(call.caller)
+            if called.is_set() or monotonic() >= until:
                 return True
-            # A commit shows piecemeal, so a revision seen for the first time is looked at twice.
-            unsure, project = current.revision != project.revision, current
-            result = await picking.pick(database, project, request, database.now())
-            if result.task:
-                return True
-            next_expiry = result.next_expiry
-        seconds = min(_LOOK_UP_EVERY_SECONDS, until - monotonic())
-        if next_expiry:
-            seconds = min(seconds, (next_expiry - database.now()) / 1000 + 0.01)
-        changed = await services.revisions.wait_past(project.id, project.revision, seconds)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(min(_LOOK_UP_EVERY_SECONDS, until - monotonic())):
+                    await called.wait()
     return False
 
 
-async def _acquire_named(call: Call, request: ClaimAcquire, key: str) -> Outcome:
-    async def operation(write: Write) -> Outcome:
-        _check(request)
+async def _acquire_named(call: Call, request: ClaimAcquire, key: str) -> ClaimResult:
+    wish = Wish.of(request)
+
+    async def operation(write: Write) -> ClaimResult:
         task = write.task(key, ["task_id"])
         if task.has_live_claim(write.now):
             raise leases.held_by_another(task, "Claim another task.")
-        if task.state not in (TaskState.READY, TaskState.IN_PROGRESS):
-            message = f"{task.ref} is {task.state}, and only a READY task can be claimed."
-            if task.state == TaskState.BLOCKED:
-                blockers = await hints.unfinished_neighbours(write, task, "upstream")
-                message = f"{task.ref} is BLOCKED by {listed(blockers)}."
-            raise refusal(ErrorCode.TASK_NOT_READY, message, ["task_id"])
-        overlaps = await picking.overlapping(write.tx, write.project, request, task, write.now)
-        outcome = _take(write, task, request)
-        outcome.hints = overlaps
-        return outcome
+        if why := await _why_not(write, task, wish):
+            raise refusal(ErrorCode.TASK_NOT_READY, f"{task.ref} {why}.", ["task_id"])
+        overlaps = await leases.overlapping(write, task) if wish.kind == ClaimKind.IMPLEMENT else []
+        result = take(write, task, request)
+        result.hints = overlaps
+        return result
 
-    anchor = Anchor("task", key, "task_id")
-    return await call.writer.write(call.caller, "claimAcquire", request, anchor, operation, [key])
+    return await call.write_task("claimAcquire", ClaimResult, request, key, operation)
 
 
-def _check(request: ClaimAcquire) -> None:
-    check(request)
-    check_range("lease_seconds", _lease_seconds(request), 1, limits.LEASE_SECONDS)
-    check_range("wait_seconds", request.get("wait_seconds", 0), 0, limits.WAIT_SECONDS)
-    check_range("max_attempts", picking.max_attempts(request), 1, 2**31 - 1)
+async def _why_not(write: Write, task: Task, wish: Wish) -> str | None:
+    is_review = wish.kind == ClaimKind.REVIEW
+    if task.kind == TaskKind.QUESTION:
+        return "is a question, for a person to answer"
+    if task.state == TaskState.BLOCKED or (
+        is_review and task.state == TaskState.IN_REVIEW and task.has_blockers
+    ):
+        return f"is BLOCKED by {listed(await hints.blockers(write, task))}"
+    if not is_review:
+        is_open = task.state in (TaskState.READY, TaskState.IN_PROGRESS)
+        return None if is_open else f"is {task.state}, and only a READY task can be claimed"
+    if task.state != TaskState.IN_REVIEW:
+        return f"is {task.state}, and only a task that is IN_REVIEW can be reviewed"
+    return None if wish.is_open_to_worker(task) else "is your own work, so another must review it"
 
 
-def _lease_seconds(request: ClaimAcquire) -> int:
-    return request.get("lease_seconds", limits.DEFAULT_LEASE_SECONDS)
+def take(write: Write, task: Task, request: ClaimAcquire) -> ClaimResult:
+    wish = Wish.of(request)
+    write.edit_task(task)
+    lease_seconds = request.get("lease_seconds", limits.DEFAULT_LEASE_SECONDS)
+    token = leases.start(write, task, wish, lease_seconds)
+    change_task(write, task, {"status": TERMS[wish.kind].held_as})
+    return ClaimResult(task, token)
 
 
-def _take(write: Write, task: Task, request: ClaimAcquire) -> Outcome:
-    before = write.edit_task(task)
-    token = leases.start(write, task, request["worker"], _lease_seconds(request))
-    changes = edits.edit_task(task, {"status": TaskStatus.IN_PROGRESS}, write.now)
-    apply_changes(write, task, before, changes)
-    return Outcome(task=task, claim_token=token)
-
-
-async def renew(call: Call, request: ClaimRenew) -> Outcome:
-    async def operation(write: Write) -> Outcome:
+async def renew(call: Call, request: ClaimRenew) -> ClaimResult:
+    async def operation(write: Write) -> ClaimResult:
         task = write.task(request["task_id"], ["task_id"])
         write.edit_task(task)
-        leases.hold(write, task, request["claim_token"])
-        return Outcome(task=task, claim_token=task.claim_token, hints=hints.if_stale(task))
+        overlaps = await leases.hold(write, task, request["claim_token"])
+        return ClaimResult(task, request["claim_token"], hints=overlaps + hints.if_stale(task))
 
-    anchor = Anchor("task", request["task_id"], "task_id")
-    return await call.writer.write(
-        call.caller, "claimRenew", request, anchor, operation, [anchor.key]
-    )
+    return await call.write_task("claimRenew", ClaimResult, request, request["task_id"], operation)
 
 
-async def release(call: Call, request: ClaimRelease) -> Outcome:
-    async def operation(write: Write) -> Outcome:
-        check(request)
+async def release(call: Call, request: ClaimRelease) -> ClaimResult:
+    async def operation(write: Write) -> ClaimResult:
+        check(ClaimRelease, request)
         task = write.task(request["task_id"], ["task_id"])
-        before = write.edit_task(task)
-        leases.hold(write, task, request["claim_token"])
-        changes = edits.edit_task(task, {**request, "status": TaskStatus.PLANNED}, write.now)
-        apply_changes(write, task, before, changes)
-        return Outcome(task=task)
+        note = {name: value for name, value in request.items() if name == "handover_note"}
+        refund = bool(request.get("refund_attempt"))
+        await give_up(write, task, request["claim_token"], note, AttemptOutcome.RELEASED, refund)
+        return ClaimResult(task)
 
-    anchor = Anchor("task", request["task_id"], "task_id")
-    return await call.writer.write(
-        call.caller, "claimRelease", request, anchor, operation, [anchor.key]
+    return await call.write_task(
+        "claimRelease", ClaimResult, request, request["task_id"], operation
     )
+
+
+async def give_up(
+    write: Write, task: Task, token: str, note: Update, outcome: AttemptOutcome, refund: bool
+) -> None:
+    """`note` holds the handover note, if one was sent."""
+    write.edit_task(task)
+    await leases.hold(write, task, token, note.get("handover_note"))
+    if refund:
+        leases.refund(task)
+    status = TERMS[task.claim.kind].released_as if task.claim else task.status
+    change_task(write, task, {**note, "status": status}, outcome)
+    leases.end(write, task, outcome, "it was given up")  # a review ends with no change of status

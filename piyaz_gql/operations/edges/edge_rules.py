@@ -1,34 +1,20 @@
-"""The rules for a new edge. Every path that makes one comes through `admit`."""
+"""The rules for a new edge or parent. Every path that makes one comes through `admit`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from piyaz_gql.database.changes import Write
-from piyaz_gql.database.rows import columns
-from piyaz_gql.model import graphs
+from piyaz_gql.database.rows import read_edge
+from piyaz_gql.model import epics, limits
 from piyaz_gql.model.checks import Problems
 from piyaz_gql.model.enums import EdgeType, ErrorCode, EventType
-from piyaz_gql.model.errors import Path
-from piyaz_gql.model.names import new_id
+from piyaz_gql.model.names import new_id, ref_of
 from piyaz_gql.model.records import Edge, Task, edge_identity, in_words
-
-# All that has to be known of a task to change its edges.
-ENDPOINT = columns("id", "project_id", "ref", "status", "has_blockers", "attempts")
+from piyaz_gql.operations.edges.links import Adoption, Proposal
+from piyaz_gql.operations.edges.rings import rings
 
 _LONGEST_RING_IN_A_MESSAGE = 12
-
-
-@dataclass(frozen=True)
-class Proposal:
-    source: Task
-    target: Task
-    edge_type: EdgeType
-    note: str
-    at: Path = ()
-
-    @property
-    def identity(self) -> tuple[str, ...]:
-        return edge_identity(self.source.id, self.target.id, self.edge_type)
 
 
 @dataclass
@@ -43,6 +29,7 @@ async def admit(
     problems: Problems,
     new_names: Mapping[str, str],
     skip_existing: bool = False,
+    adoptions: Sequence[Adoption] = (),
 ) -> Verdict:
     """`new_names` says, by ref, what to call the tasks that this write has yet to create."""
 
@@ -78,9 +65,14 @@ async def admit(
             problems.add(ErrorCode.DUPLICATE_EDGE, message, proposal.at)
 
     dependencies = [p for p in admitted.values() if p.edge_type == EdgeType.DEPENDS_ON]
-    for proposal, refs in await _rings(write, dependencies, new_names):
+    adoptions = _sound_adoptions(write, adoptions, problems, name)
+    closed = await rings(write, dependencies, adoptions, new_names)
+    for place, numbers in closed:
+        refs = (ref_of(write.project.identifier, number) for number in numbers)
         ring = [new_names.get(ref, ref) for ref in refs]
-        problems.add(ErrorCode.CYCLE, _ring_message(ring), proposal.at, ring)
+        problems.add(ErrorCode.CYCLE, _ring_message(ring), place, ring)
+    if not closed:
+        await _check_levels(write, adoptions, problems)
     return Verdict(list(admitted.values()), existing)
 
 
@@ -89,43 +81,46 @@ async def edges_between(write: Write, proposals: Sequence[Proposal]) -> list[Edg
         return []
     pairs = [[p.source.id, p.target.id, p.edge_type] for p in proposals]
     (rows,) = await write.tx.run("find_edges_between", pairs=pairs)
-    return [Edge(*row) for row in rows]
+    return [read_edge(row) for row in rows]
 
 
-async def _rings(
-    write: Write, proposals: Sequence[Proposal], new_refs: Mapping[str, str]
-) -> list[tuple[Proposal, list[str]]]:
-    """One ring for each tangle that the proposals would make, with the edge that closes it."""
-    if len(proposals) == 1:
-        source, target = proposals[0].source, proposals[0].target
-        if source.ref in new_refs or target.ref in new_refs:
-            return []
-        row = await write.tx.run("find_ring", source_id=source.id, target_id=target.id)
-        return [(proposals[0], [source.ref, *row[0]])] if row else []
+def _sound_adoptions(
+    write: Write, adoptions: Sequence[Adoption], problems: Problems, name: Callable[[Task], str]
+) -> list[Adoption]:
+    sound = []
+    for adoption in adoptions:
+        if adoption.parent.project_id == write.project.id:
+            sound.append(adoption)
+        else:
+            message = f"{name(adoption.parent)} is not in {write.project.identifier}."
+            problems.add(ErrorCode.CROSS_PROJECT_EDGE, message, adoption.at)
+    return sound
 
-    dependencies = [(p.source.ref, p.target.ref) for p in proposals]
-    # Stored tasks can only be in a ring if one of them is given a new prerequisite.
-    if any(p.source.ref not in new_refs for p in proposals):
-        target_ids = list({p.target.id for p in proposals if p.target.ref not in new_refs})
-        (stored,) = await write.tx.run("find_ring_candidates", target_ids=target_ids)
-        dependencies += stored
-    onward = graphs.adjacency(dependencies)
-    tangle = graphs.tangles(onward)
-    closers = {
-        tangle[p.source.ref]: p for p in proposals if tangle[p.source.ref] == tangle[p.target.ref]
-    }
-    within = graphs.adjacency(pair for pair in dependencies if tangle[pair[0]] == tangle[pair[1]])
-    return [
-        (p, [p.source.ref, *graphs.shortest_path(p.target.ref, p.source.ref, within)])
-        for p in closers.values()
-    ]
+
+async def _check_levels(write: Write, adoptions: Sequence[Adoption], problems: Problems) -> None:
+    """They hold no ring."""
+    parent_ids = list({a.parent.id for a in adoptions if a.parent.parent_number})
+    child_ids = [a.child.id for a in adoptions if a.child.child_count]
+    above: dict[int, int] = {}
+    below: dict[int, int] = {}
+    if parent_ids or child_ids:
+        row = await write.tx.run("measure_families", parent_ids=parent_ids, child_ids=child_ids)
+        above, below = map(dict, row)
+    parents = {a.child.number: a.parent.number for a in adoptions}
+    for adoption in adoptions:
+        number = adoption.child.number
+        line = list(islice(epics.ancestors(number, parents), limits.LEVELS))
+        if above.get(line[-1], 0) + len(line) + 1 + below.get(number, 0) > limits.LEVELS:
+            message = f"Parents and children may be {limits.LEVELS} levels deep; this is deeper."
+            problems.add(ErrorCode.LIMIT_EXCEEDED, message, adoption.at)
 
 
 def _ring_message(ring: list[str]) -> str:
     shown = ring if len(ring) <= _LONGEST_RING_IN_A_MESSAGE else [*ring[:6], "…", *ring[-3:]]
     return (
         f"This would close a ring of {len(ring) - 1} dependencies: {' > '.join(shown)}. "
-        "Remove one of them, or use RELATES_TO."
+        "Remove one of them, or use RELATES_TO. A parent waits for its children, and they for "
+        "whatever it depends on."
     )
 
 
@@ -145,8 +140,40 @@ def create(write: Write, proposal: Proposal) -> Edge:
         target_ref=target.ref,
     )
     write.create_edge(edge, source)
+    follow_edge(write, edge, source)
     record(write, EventType.EDGE_CREATED, edge, "Added an edge", after=edge.note)
     return edge
+
+
+def remove(write: Write, edge: Edge, source: Task) -> None:
+    write.delete_edge(edge, source)
+    follow_edge(write, edge, source)
+    record(write, EventType.EDGE_REMOVED, edge, "Removed an edge", before=edge.note)
+
+
+def remove_with_task(write: Write, edge: Edge, source: Task | None) -> None:
+    """For an edge that goes with a deleted task. The source is None if it is that task."""
+    write.count_edge(edge, source, -1)
+    if source:
+        follow_edge(write, edge, source)
+    record(write, EventType.EDGE_REMOVED, edge, "Removed an edge", before=edge.note)
+
+
+def adopt(write: Write, child: Task, old_parent: Task | None, new_parent: Task | None) -> None:
+    write.move_task(child, old_parent, new_parent)
+    if new_parent:
+        give_attempts_back(write, new_parent)
+
+
+def follow_edge(write: Write, edge: Edge, source: Task) -> None:
+    if edge.edge_type == EdgeType.DEPENDS_ON:  # prerequisites are part of its spec
+        give_attempts_back(write, source)
+
+
+def give_attempts_back(write: Write, task: Task) -> None:
+    if task.attempts:
+        write.edit_task(task)
+        task.attempts = 0
 
 
 def record(write: Write, event_type: EventType, edge: Edge, what: str, **change: str) -> None:

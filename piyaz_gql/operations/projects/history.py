@@ -16,7 +16,7 @@ from piyaz_gql.model.links import PULL_REQUEST_PATH
 from piyaz_gql.model.names import ref_of
 from piyaz_gql.model.pages import Page, Window
 from piyaz_gql.model.records import Event, Project, Task
-from piyaz_gql.operations.analysis import walks
+from piyaz_gql.operations.analysis import steps
 from piyaz_gql.operations.projects.projects import find_projects, get_project
 from piyaz_gql.operations.services import Call
 
@@ -58,18 +58,18 @@ async def context_changes(
 ) -> list[Page[Event]]:
     if since is not None:
         check_range("since_revision", since, 0, 2**31 - 1)
-    first = await walks.step(call.database, "upstream", (task.id for task in tasks))
-    at_hop_1 = {other.id for others in first.values() for other in walks.onward(others)}
-    second = await walks.step(call.database, "upstream", at_hop_1)
+    first = await steps.step(call.database, "upstream", (task.id for task in tasks))
+    at_hop_1 = {other.id for others in first.values() for other in steps.onward(others)}
+    second = await steps.step(call.database, "upstream", at_hop_1)
 
     def two_hops(task: Task) -> dict[str, object]:
         identifier = task.ref.partition("-")[0]
-        far = [other for near in walks.onward(first[task.id]) for other in second[near.id]]
-        inner = {*first[task.id], *(set(far) - set(walks.onward(far)))}
+        far = [other for near in steps.onward(first[task.id]) for other in second[near.id]]
+        inner = {*first[task.id], *(set(far) - set(steps.onward(far)))}
         return {
             "project_id": task.project_id,
             "ref": task.ref,
-            "since": task.baseline if since is None else since,
+            "since": task.seen_revision if since is None else since,
             "inner": [task.ref, *(ref_of(identifier, other.number) for other in inner)],
             "walk": list({ref_of(identifier, other.number) for other in (*inner, *far)}),
         }

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from piyaz_gql.database.rows import PROJECT_FIELDS, TASK_FIELDS, columns, project_term
+from piyaz_gql.database.rows import PROJECT, TASK_FIELDS, columns
+from piyaz_gql.database.terms import project_term
 from piyaz_gql.database.torn import rereads
 from piyaz_gql.model import limits
 from piyaz_gql.model.checks import Problems
@@ -80,7 +81,7 @@ async def project_with_queue(
     found = await call.database.run(
         "list_queue",
         key=lookup_key(key),
-        project_fields=PROJECT_FIELDS,
+        project_fields=PROJECT.stored,
         state=state,
         after=window.start("queue"),
         limit=window.fetch,

@@ -49,7 +49,8 @@ async def import_file(
 ) -> dict[str, Any]:
     """Returns the report."""
     may_import(call)
-    check({"title": title, "default_title": default_title})
+    for given in (title, default_title):
+        check(Project, {"title": given})
     if identifier is not None:
         await choose_identifier(call.database, identifier, "")
     file_format = await asyncio.to_thread(detect_format, path)
@@ -156,5 +157,5 @@ async def _send(
 
     batch = await asyncio.to_thread(next_batch)
     while batch:
-        storing = space.run("save_changes", **{name: batch})
+        storing = space.run("store_batch", **{name: batch})
         _, batch = await asyncio.gather(storing, asyncio.to_thread(next_batch))

@@ -1,0 +1,28 @@
+// A page of what needs a person. Each task gets the first reason that applies, as its place in
+// AttentionReason, and since when; the page is in that order.
+CALL () {
+  UNWIND ['WAITING', 'IN_REVIEW', 'IN_PROGRESS'] AS state
+  {{in_state is=state}}
+  RETURN t
+  UNION
+  MATCH (t:Task {project_id: $args.project_id, out_of_attempts: true})
+  USING INDEX SEEK t:Task(project_id, out_of_attempts)
+  RETURN t
+}
+WITH t, t.claim_expires_at AS expiry, t.state AS state
+WHERE expiry IS NULL OR expiry <= timestamp()
+WITH t, expiry, CASE
+  WHEN state = 'WAITING' THEN 0
+  WHEN state = 'IN_REVIEW' THEN 1
+  WHEN t.out_of_attempts THEN 2
+  WHEN expiry IS NOT NULL THEN 3
+  WHEN NOT t.needs_worker OR t.has_blockers THEN 4
+  WHEN t.disturbed > t.baseline THEN 5 END AS reason
+WHERE reason IS NOT NULL
+WITH t, [reason, CASE WHEN reason > 1 AND expiry IS NOT NULL THEN expiry ELSE t.status_since END,
+         t.number] AS key
+ORDER BY key
+WITH collect([key, t]) AS found
+RETURN size(found) AS total,
+       [row IN [row IN found WHERE row[0] > $args.after][..$args.limit] |
+        [row[0], [field IN $args.fields | row[1][field]]]] AS tasks

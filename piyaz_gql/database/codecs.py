@@ -1,0 +1,94 @@
+"""How a field that is no plain value is kept in Neo4j's properties, which hold only those."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter
+
+from piyaz_gql.database.torn import TornRead, whole
+from piyaz_gql.model.enums import ClaimKind, LinkKind
+from piyaz_gql.model.records import Attempt, Claim, Criterion, Decision, Link, Rule
+
+
+class Codec(NamedTuple):
+    stored: tuple[str, ...]
+    read: Callable[..., Any]  # from the stored values, in that order
+    write: Callable[[Any], Sequence[Any]]
+
+
+def _side_by_side(*lists: list[Any]) -> Any:
+    if len(set(map(len, whole(lists)))) > 1:
+        raise TornRead
+    return zip(*lists, strict=True)
+
+
+def _parts(*names: str) -> Callable[[Any], Sequence[Any]]:
+    return lambda items: [[getattr(item, name) for item in items] for name in names]
+
+
+def _read_decisions(ids: Any, texts: Any, times: Any, replaces: Any, reasons: Any) -> Any:
+    blanks = [""] * len(ids or ())
+    rows = _side_by_side(ids, texts, times, replaces or blanks, reasons or blanks)
+    return [Decision(name, text, at, old or None, why or None) for name, text, at, old, why in rows]
+
+
+def _write_decisions(decisions: list[Decision]) -> Sequence[Any]:
+    # A stored list cannot hold null.
+    later = [
+        [text or "" for text in texts] if any(texts) else None
+        for texts in _parts("replaces", "reason")(decisions)
+    ]
+    return [*_parts("id", "text", "created_at")(decisions), *later]
+
+
+def _read_claim(kind: Any, worker: Any, token: Any, expiry: Any, lease: Any, note: Any) -> Any:
+    if expiry is None:
+        return None
+    whole((kind, worker, token, lease))
+    return Claim(ClaimKind(kind), worker, token, expiry, lease, note)
+
+
+def _write_claim(claim: Claim | None) -> Sequence[Any]:
+    return [claim and getattr(claim, name) for name in Claim.__slots__]
+
+
+def _as_json(name: str, records: Any) -> Codec:
+    """For a list that no statement looks into."""
+    adapter = TypeAdapter(records)
+    return Codec(
+        (name,),
+        lambda text: adapter.validate_json(text) if text else [],
+        lambda items: [adapter.dump_json(items).decode() if items else None],
+    )
+
+
+CODECS = {
+    "criteria": Codec(
+        ("criterion_ids", "criterion_texts", "criterion_checks"),
+        lambda *lists: [Criterion(*row) for row in _side_by_side(*lists)],
+        _parts("id", "text", "checked"),
+    ),
+    "decisions": Codec(
+        (
+            *("decision_ids", "decision_texts", "decision_times"),
+            *("decision_replaces", "decision_reasons"),
+        ),
+        _read_decisions,
+        _write_decisions,
+    ),
+    "links": Codec(
+        ("link_kinds", "link_urls"),
+        lambda *lists: [Link(LinkKind(kind), url) for kind, url in _side_by_side(*lists)],
+        _parts("kind", "url"),
+    ),
+    "claim": Codec(
+        (
+            *("claim_kind", "claim_worker", "claim_token", "claim_expires_at"),
+            *("lease_seconds", "claim_note"),
+        ),
+        _read_claim,
+        _write_claim,
+    ),
+    "past_attempts": _as_json("past_attempts", list[Attempt]),
+    "rules": _as_json("rules", list[Rule]),
+}

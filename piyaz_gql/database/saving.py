@@ -1,0 +1,164 @@
+"""Saves what a write has staged, with all that follows for states, counters and stale flags."""
+
+from copy import copy
+from typing import Any
+
+from piyaz_gql.database.changes import Staged, Write
+from piyaz_gql.database.rows import (
+    changed_fields,
+    columns,
+    edge_row,
+    properties,
+    properties_of,
+    task_properties,
+)
+from piyaz_gql.model import limits
+from piyaz_gql.model.enums import PARKING, UNSTARTED, TaskState, TaskStatus
+from piyaz_gql.model.records import Task
+from piyaz_gql.model.results import IN_BRIEF
+
+# Which tasks block is decided by these, so a move between them is felt by the dependents.
+_STANDING = {TaskStatus.DONE: "met", TaskStatus.CANCELLED: "transparent"}
+_DECIDE_STATE = frozenset({"status", "description", "criteria"})
+_NOW_READY = columns(*IN_BRIEF)
+_DISTURBED = columns("id", "ref", "disturbed_revision")
+
+
+class Saver:
+    def __init__(self, write: Write) -> None:
+        self._write = write
+        self._ready: dict[str, tuple[int, list[Any]]] = {}
+
+    @property
+    def now_ready(self) -> list[Task]:
+        """The first of the tasks that were made READY through their prerequisites."""
+        return _NOW_READY.read_all(row for _, row in sorted(self._ready.values())[: limits.PAGE])
+
+    async def save(self, receipt: dict[str, Any] | None = None) -> None:
+        """Goes on until nothing is staged and no follow-up is left."""
+        write = self._write
+        while True:
+            staged, write.staged = write.staged, Staged()
+            await self._save_once(staged, receipt)
+            receipt = None
+            for follow_up in staged.follow_ups:
+                await follow_up()
+            if not (write.staged.edited or write.staged.events or write.staged.follow_ups):
+                return
+
+    async def _save_once(self, staged: Staged, receipt: dict[str, Any] | None) -> None:
+        write, project = self._write, self._write.project
+        effects = _Effects(staged)
+        updates = self._settle(staged, effects)
+        if not (updates or staged.events):
+            return
+        before = await self._prerequisites(effects)
+        project.stamp += 1
+        (changed,) = await write.tx.run(
+            "save_rewiring" if effects.is_rewiring else "save_changes",
+            project_id=project.id,
+            project=properties(project, changed_fields(write.stored_project, project)),
+            stamp=project.stamp,
+            disturbed=write.first_revision,
+            updates=updates,
+            tasks=[task_properties(task) for task in staged.new_tasks.values()],
+            edges=[edge_row(edge) for edge in staged.new_edges],
+            events=[properties_of(event) for event in staged.events],
+            receipt=receipt if staged.events else None,
+            **effects.arguments(),
+        )
+        self._follow_states(changed)
+        write.stored_project = copy(project)
+        after = await self._prerequisites(effects) if before else {}
+        if refs := [ref for ref, numbers in before.items() if after.get(ref, numbers) != numbers]:
+            for task in await write.load(refs, _DISTURBED):
+                write.disturb(task)
+
+    def _settle(self, staged: Staged, effects: "_Effects") -> list[dict[str, Any]]:
+        """Gives the tasks in hand their states, and returns the changes to stored ones."""
+        project, updates = self._write.project, []
+        for task in staged.caught_up:
+            task.seen_revision = project.revision
+        for before, task in staged.edited.values():
+            names = changed_fields(before, task)
+            if not _DECIDE_STATE.isdisjoint(names):
+                task.settle_state()
+                project.count(before.state, -1)
+                project.count(task.state, 1)
+                effects.note_status(task, before.status)
+                self._ready.pop(task.id, None)
+                names.append("state")
+            if names:
+                updates.append({"id": task.id, "changes": task_properties(task, names)})
+        for task in staged.new_tasks.values():
+            task.settle_state()
+            project.total += 1
+            project.count(task.state, 1)
+        return updates
+
+    async def _prerequisites(self, effects: "_Effects") -> dict[str, list[int]]:
+        """Of the started tasks whose prerequisites this save may change, by ref."""
+        if not (effects.watched or effects.watched_starts):
+            return {}
+        (rows,) = await self._write.tx.run(
+            "list_prerequisites", task_ids=effects.watched, start_ids=effects.watched_starts
+        )
+        return dict(rows)
+
+    def _follow_states(self, changed: list[Any]) -> None:
+        write = self._write
+        for rank, task_id, has_blockers, before, after, ref, title in changed:
+            write.project.count(before, -1)
+            write.project.count(after, 1)
+            if task := write.in_hand.get(task_id):
+                task.has_blockers, task.state = has_blockers, TaskState(after)
+            if not has_blockers:
+                write.unblocked.add(ref)
+            if after == TaskState.READY:
+                self._ready[task_id] = rank, [task_id, ref, title, after]
+            else:
+                self._ready.pop(task_id, None)
+
+
+class _Effects:
+    """Where in the graph a save is felt. Everything is by task id."""
+
+    def __init__(self, staged: Staged) -> None:
+        self._staged = staged
+        removes = bool(staged.deleted_edges or staged.deleted_tasks or staged.moved)
+        changed = (staged.rewired | staged.parents).values()
+        # One more dependency changes nothing for a task that is blocked already.
+        self._tasks = {task.id for task in changed if removes or not task.has_blockers}
+        self._prerequisites = {t.id for t in changed if t.status == TaskStatus.CANCELLED}
+        self._starts = {task.id for task in staged.rewired.values() if task.child_count}
+        self._parents = [*self._starts | staged.parents.keys()]
+        self.is_rewiring = removes or bool(self._parents)
+        self.watched_starts = list(self._starts)
+        self.watched = [
+            task.id
+            for task in changed
+            if task.status not in UNSTARTED and task.id not in staged.new_tasks
+        ]
+
+    def note_status(self, task: Task, before: TaskStatus) -> None:
+        if _STANDING.get(before) != _STANDING.get(task.status):
+            self._prerequisites.add(task.id)
+            if before == TaskStatus.CANCELLED:
+                self._tasks.add(task.id)
+        if (before in PARKING) != (task.status in PARKING) and task.child_count:
+            self._starts.add(task.id)
+
+    def arguments(self) -> dict[str, Any]:
+        staged = self._staged
+        return {
+            "deleted_edges": [[edge.source_id, edge.id] for edge in staged.deleted_edges],
+            "deleted_tasks": staged.deleted_tasks,
+            "children": list(staged.moved),
+            "parents": self._parents,
+            "task_ids": list(self._tasks),
+            "start_ids": list(self._starts),
+            "prerequisites": [
+                [task_id, task_id in staged.disturbing]
+                for task_id in self._prerequisites | staged.disturbing
+            ],
+        }

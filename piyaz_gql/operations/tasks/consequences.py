@@ -1,0 +1,163 @@
+"""All that follows from a change to a task: events, claims, stale flags and its parent's status."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from piyaz_gql.database.changes import Write
+from piyaz_gql.database.rows import columns
+from piyaz_gql.model import edits, limits
+from piyaz_gql.model.edits import Change, Update
+from piyaz_gql.model.enums import (
+    FINISHED,
+    UNSTARTED,
+    AttemptOutcome,
+    ErrorCode,
+    EventType,
+    TaskKind,
+    TaskState,
+    TaskStatus,
+)
+from piyaz_gql.model.errors import Path, refusal
+from piyaz_gql.model.records import Project, Task
+from piyaz_gql.operations.claims import leases
+from piyaz_gql.operations.claims.wishes import TERMS
+from piyaz_gql.operations.tasks.families import count_children
+
+_SHORT_VALUES = ("status", "priority", "estimate", "parentId")
+_HANDED_IN = (TaskStatus.IN_REVIEW, TaskStatus.DONE)
+_STATUS = columns("id", "ref", "status")
+_UNDER_WAY = columns("id", "ref", "files", "tags", "disturbed_revision")
+
+
+def change_task(
+    write: Write, task: Task, update: Update, outcome: AttemptOutcome | None = None
+) -> None:
+    """`outcome` is that of a claim that this ends, where the new status does not tell."""
+    before = write.edit_task(task)
+    changes = edits.edit_task(task, update, write.now)
+    apply_changes(write, task, before, changes, update.get("handover_note"), outcome)
+
+
+def apply_changes(
+    write: Write,
+    task: Task,
+    before: Task,
+    changes: Sequence[Change],
+    note: str | None = None,
+    outcome: AttemptOutcome | None = None,
+) -> None:
+    """Records changes that have been made to `task`, and all that follows from them."""
+    if not changes:
+        return
+    task.version += 1
+    task.updated_at = write.now
+    for change in changes:
+        former_parent = change.before if change.field == "parentId" else None
+        refs = {"task_ref": task.ref, "target_task_ref": former_parent}
+        write.record(EventType.TASK_UPDATED, _summary(task, change), **refs, **change._asdict())
+    fields = {change.field for change in changes}
+    if "category" in fields:
+        adopt_category(write.project, task)
+    if "status" in fields:
+        _follow_status(write, task, before.status, note, outcome)
+    if fields & {"status", "parentId"}:
+        follow_family(write, task, before)
+    if fields & (edits.RECORD_FIELDS | edits.DECISION_FIELDS) and (
+        task.status != TaskStatus.CANCELLED
+    ):
+        write.disturb_dependents(task)
+    if fields & edits.INHERITED_FIELDS and task.child_count:
+        disturb_under_way(write, lambda _, ancestors, tags: task.number in ancestors)
+
+
+def _summary(task: Task, change: Change) -> str:
+    if change.field in _SHORT_VALUES:
+        name = change.field.removesuffix("Id")
+        return f"{task.ref} {name}: {change.before or 'none'} to {change.after or 'none'}"
+    return f"Updated {task.ref}: {change.field}"
+
+
+def _follow_status(
+    write: Write, task: Task, before: TaskStatus, note: str | None, outcome: AttemptOutcome | None
+) -> None:
+    status = task.status
+    if task.claim and status != TERMS[task.claim.kind].held_as:
+        usual = AttemptOutcome.SUBMITTED if status in _HANDED_IN else AttemptOutcome.RELEASED
+        leases.end(write, task, outcome or usual, f"the task is now {status}")
+    is_sent_back = before == TaskStatus.IN_REVIEW and status not in FINISHED
+    if is_sent_back:
+        reviewer = write.worker or write.caller.name
+        leases.remember(write, task, AttemptOutcome.SENT_BACK, reviewer, note)
+    task.status_since, task.review_attempts = write.now, 0
+    task.needs_worker = status == TaskStatus.IN_PROGRESS and (is_sent_back or write.as_imported)
+    if before in UNSTARTED or (status == TaskStatus.IN_PROGRESS and not is_sent_back):
+        write.catch_up(task)
+    if before == TaskStatus.DONE or TaskStatus.CANCELLED in (before, status):
+        write.disturb_dependents(task)
+
+
+def follow_family(write: Write, task: Task | None, before: Task | None) -> None:
+    """A parent is reopened by a child that opens, and may be finished by one that closes or goes.
+
+    `before` is None for a new task, and `task` for a deleted one.
+    """
+    was, now = (t.parent_ref if t and t.status not in FINISHED else None for t in (before, task))
+    if was != now and not write.as_imported:
+        if now:
+            write.afterwards(partial(_reopen, write, now))
+        if was:
+            write.afterwards(partial(_finish_if_complete, write, was))
+
+
+async def _reopen(write: Write, ref: str) -> None:
+    if (await write.load([ref], _STATUS))[0].status == TaskStatus.DONE:
+        (parent,) = await write.load([ref])
+        change_task(write, parent, {"status": TaskStatus.PLANNED})
+
+
+async def _finish_if_complete(write: Write, ref: str) -> None:
+    if ref not in write.unblocked:  # its open children are among its blockers
+        return
+    (parent,) = await write.load([ref])
+    if (
+        (parent.status, parent.kind) == (TaskStatus.PLANNED, TaskKind.WORK)
+        and not parent.has_blockers
+        and all(criterion.checked for criterion in parent.criteria)
+        and (await count_children(write.tx, [parent]))[0][TaskState.DONE]
+    ):
+        change_task(write, parent, {"status": TaskStatus.DONE})
+
+
+def disturb_under_way(write: Write, applies: Callable[[Task, set[int], set[str]], object]) -> None:
+    """`applies` gets each task in progress or in review, its ancestors, and its and their tags."""
+
+    async def disturb() -> None:
+        (rows,) = await write.tx.run(
+            "list_under_way", project_id=write.project.id, fields=_UNDER_WAY.stored
+        )
+        for row, ancestors in rows:
+            task = _UNDER_WAY.read(row)
+            tags = set(task.tags).union(*(some for _, some in ancestors))
+            if applies(task, {number for number, _ in ancestors}, tags):
+                write.disturb(write.hold(task))
+
+    write.afterwards(disturb)
+
+
+def require_review(write: Write, task: Task, at: Path) -> None:
+    """For a task whose status a caller has just set."""
+    is_guarded = write.project.require_review and task.kind == TaskKind.WORK
+    if is_guarded and task.status == TaskStatus.DONE and not write.as_imported:
+        message = (
+            f"{write.project.identifier} requires a review: set the task IN_REVIEW, "
+            "and a reviewer's approval makes it DONE."
+        )
+        raise refusal(ErrorCode.REVIEW_REQUIRED, message, (*at, "status"))
+
+
+def adopt_category(project: Project, task: Task, at: Path = ()) -> None:
+    if task.category is not None and task.category not in project.categories:
+        if len(project.categories) >= limits.LIST_ITEMS:
+            message = f"A project has at most {limits.LIST_ITEMS:,} categories."
+            raise refusal(ErrorCode.LIMIT_EXCEEDED, message, (*at, "category"))
+        project.categories = [*project.categories, task.category]
