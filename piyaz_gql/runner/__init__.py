@@ -1,1 +1,1 @@
-"""`piyaz-gql work`: from a plan to merged, checked code."""
+"""`piyaz-gql work`: runs coding agents on a project's tasks, and lands what they build."""

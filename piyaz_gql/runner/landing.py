@@ -1,0 +1,85 @@
+"""Lands work one task at a time: merge, check the result, and only then move the target."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Event, Lock
+
+from piyaz_gql.runner.logs import Log
+from piyaz_gql.runner.options import Options
+from piyaz_gql.runner.processes import Exit, Processes
+from piyaz_gql.runner.repository import Repository
+from piyaz_gql.runner.setbacks import CannotLand, Interrupted
+from piyaz_gql.runner.target import Target
+from piyaz_gql.runner.worktrees import Worktree, Worktrees
+
+
+@dataclass(frozen=True)
+class Errand:
+    """On whose behalf the user's commands are run."""
+
+    ref: str
+    title: str
+    log: Log
+    cancel: Event
+
+
+@dataclass(frozen=True)
+class Shell:
+    """Runs `--setup` and `--check`, the only commands that go through a shell."""
+
+    processes: Processes
+
+    def run(self, script: str, worktree: Worktree, errand: Errand) -> Exit:
+        errand.log.note(f"$ {script}")
+        command, variables = ["/bin/sh", "-c", script], {"PIYAZ_GQL_TASK": errand.ref}
+        return self.processes.run(command, worktree.path, errand.log, errand.cancel, variables)
+
+
+class Landing:
+    def __init__(
+        self,
+        options: Options,
+        repository: Repository,
+        target: Target,
+        worktrees: Worktrees,
+        shell: Shell,
+    ) -> None:
+        self._options = options
+        self._repository = repository
+        self._target = target
+        self._worktrees = worktrees
+        self._shell = shell
+        self._one_at_a_time = Lock()
+        self._passed: set[str] = set()  # trees, so that a review does not cost a second check
+
+    def rehearse(self, commit: str, errand: Errand) -> None:
+        with self._one_at_a_time:
+            self._checked_merge(self._target.tip(), commit, errand)
+
+    def land(self, commit: str, errand: Errand, confirm: Callable[[], None]) -> None:
+        """`confirm` raises if the work is no longer wanted. What is in already is left alone."""
+        with self._one_at_a_time:
+            while merge := self._checked_merge(tip := self._target.tip(), commit, errand):
+                confirm()
+                if self._target.move(tip, merge):
+                    return
+
+    def _checked_merge(self, tip: str, commit: str, errand: Errand) -> str | None:
+        if self._repository.contains(tip, commit):
+            return None
+        if errand.cancel.is_set():
+            raise Interrupted
+        tree = self._repository.merged_tree(tip, commit, self._target.name)
+        merge = self._repository.commit(tree, [tip, commit], f"Merge {errand.ref}: {errand.title}")
+        if self._options.check and tree not in self._passed:
+            self._check(merge, errand)
+            self._passed.add(tree)
+        return merge
+
+    def _check(self, merge: str, errand: Errand) -> None:
+        """In a new worktree, so that nothing which an earlier check built can make it pass."""
+        with self._worktrees.scratch(errand.ref, merge) as worktree:
+            for name, script in (("setup", self._options.setup), ("check", self._options.check)):
+                if script and (ended := self._shell.run(script, worktree, errand)).problem:
+                    subject = f"Merged with {self._target.name}, the {name} `{script}`"
+                    raise CannotLand(ended.explain(subject))
