@@ -17,6 +17,7 @@ def stranger(server):
         ("/graphql", "text/html"),
         ("/favicon.ico", "image/svg+xml"),
         ("/static/app.js", "text/javascript"),
+        ("/static/graphiql/main.js", "text/javascript"),
         ("/vendor/graphiql.css", "text/css"),
     ],
 )

@@ -45,12 +45,17 @@ _GRAPHIQL_POLICY = (
 class Pages:
     def __init__(self, jars: Mapping[str, Path]) -> None:
         self._jars = jars
+        self._own_files = {
+            path.relative_to(_STATIC).as_posix()
+            for path in _STATIC.rglob("*")
+            if path.suffix in _MEDIA_TYPES
+        }
 
     def routes(self) -> list[BaseRoute]:
         return [
             Route("/", self._graph_page),
             Route("/favicon.ico", self._icon),
-            Route("/static/{name}", self._own_file),
+            Route("/static/{name:path}", self._own_file),
             Route("/vendor/{name}", self._library),
         ]
 
@@ -67,7 +72,7 @@ class Pages:
 
     def _own_file(self, request: Request) -> Response:
         name = request.path_params["name"]
-        if name not in {path.name for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES}:
+        if name not in self._own_files:
             return PlainTextResponse("Not Found", 404)
         return _static(request, name)
 

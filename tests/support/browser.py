@@ -21,13 +21,19 @@ _REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
     reportError(new Error(`${event.violatedDirective} refused ${event.blockedURI}`)))"""
 
 
+def installed(*names):
+    """The path of a program. Without it the test skips, or fails if REQUIRE_BROWSER is set."""
+    path = next(filter(None, map(shutil.which, names)), None)
+    if not path:
+        give_up = pytest.fail if os.getenv("REQUIRE_BROWSER") else pytest.skip
+        give_up(f"this test needs `{names[0]}` on PATH")
+    return path
+
+
 @contextmanager
 def chromium():
     """Hold it no longer than a module: Playwright's event loop gets in the way of asyncio.run."""
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not path:
-        give_up = pytest.fail if os.getenv("REQUIRE_BROWSER") else pytest.skip
-        give_up("the browser tests need `chromium` on PATH")
+    path = installed("chromium", "chromium-browser")
     expect.set_options(timeout=_PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=_QUIET_FLAGS)

@@ -2,6 +2,8 @@
 
 const ENDPOINT = "/graphql";
 const TOKEN_KEY = "piyaz-gql.token";
+const PATIENCE_MS = 15_000;
+const TOKEN_REFUSED = 4403; // the protocol's code for a refused connection_init
 
 export class ApiError extends Error {
   constructor({ message, extensions }) {
@@ -20,7 +22,7 @@ export function savedAuthorization() {
   return token ? { Authorization: `Bearer ${token}` } : {};
 }
 
-export async function post(request, extraHeaders) {
+export async function post(request, extraHeaders, signal) {
   const headers = new Headers(extraHeaders);
   headers.set("Content-Type", "application/json");
   try {
@@ -28,15 +30,23 @@ export async function post(request, extraHeaders) {
       method: "POST",
       headers,
       body: JSON.stringify(request),
+      signal,
     });
     return await response.json();
   } catch {
-    return { errors: [{ message: "The server cannot be reached." }] };
+    const message = signal?.aborted
+      ? "The server did not answer in time."
+      : "The server cannot be reached.";
+    return { errors: [{ message }] };
   }
 }
 
 export async function query(document, variables = {}) {
-  const { data, errors } = await post({ query: document, variables }, savedAuthorization());
+  const request = { query: document, variables };
+  const patience = new AbortController();
+  const timer = setTimeout(() => patience.abort(), PATIENCE_MS);
+  const { data, errors } = await post(request, savedAuthorization(), patience.signal);
+  clearTimeout(timer);
   if (errors) throw new ApiError(errors[0]);
   return data;
 }
@@ -56,7 +66,7 @@ export function subscribe(request, headers, { onOpen, onResult, onEnd }) {
   };
 
   socket.onopen = () => send({ type: "connection_init", payload: headers });
-  socket.onclose = ({ code, reason }) => end([{ message: `The socket closed: ${code} ${reason}` }]);
+  socket.onclose = (closing) => end([errorOf(closing)]);
   socket.onmessage = ({ data }) => {
     const { type, payload } = JSON.parse(data);
     if (type === "connection_ack") {
@@ -67,4 +77,13 @@ export function subscribe(request, headers, { onOpen, onResult, onEnd }) {
     else if (type === "error" || type === "complete") end(payload);
   };
   return stop;
+}
+
+function errorOf({ code, reason }) {
+  if (code !== TOKEN_REFUSED)
+    return { message: `The connection closed (${code}). ${reason}`.trim() };
+  return {
+    message: "The token is missing, revoked or not known here.",
+    extensions: { code: "UNAUTHENTICATED" },
+  };
 }

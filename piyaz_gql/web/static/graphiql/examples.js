@@ -60,7 +60,8 @@ mutation Ring {
   }
 }
 `,
-  `# Replays the history, then shows each event as it happens.
+  `# Replays the history, then lists each event as it happens.
+# It keeps running while you work in another tab.
 subscription Events {
   events(projectId: "SHOP", afterRevision: 0) {
     revision
