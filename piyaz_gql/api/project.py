@@ -1,5 +1,6 @@
 """Projects, and the analyses of a whole project."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Annotated, NamedTuple
 
@@ -24,14 +25,15 @@ from piyaz_gql.api.many_tasks import with_tasks
 from piyaz_gql.api.scope import Info
 from piyaz_gql.api.selections import selected
 from piyaz_gql.api.task import Edge, OfType, Task
-from piyaz_gql.api.values import Event, Progress
+from piyaz_gql.api.values import Event, Progress, Rule
 from piyaz_gql.model import records, schedule
-from piyaz_gql.model.enums import PathMeasure, ProjectStatus, TaskState
+from piyaz_gql.model.enums import AttentionReason, PathMeasure, ProjectStatus, TaskState
 from piyaz_gql.model.limits import DEFAULT_BUDGET_BYTES, DEFAULT_PAGE
-from piyaz_gql.operations.analysis import analysis
+from piyaz_gql.operations.analysis import analysis, attention
 from piyaz_gql.operations.briefings import contexts
 from piyaz_gql.operations.edges import edges
-from piyaz_gql.operations.projects import history
+from piyaz_gql.operations.projects import history, rules
+from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks import task_lists
 
 Row = Parent[records.Project]
@@ -63,6 +65,13 @@ class Step:
     task: Task = about("The task.")
 
 
+@strawberry.type(description="A task that needs a person.")
+class Attention:
+    reason: AttentionReason = about("Why: the first of the reasons that applies.")
+    since: DateTime = about("Since when.")
+    task: Task = about("The task.")
+
+
 @strawberry.type(description="A graph of tasks with one history.")
 class Project:
     id: strawberry.ID = about("Its UUID.")
@@ -71,9 +80,23 @@ class Project:
     description: str = about("What is being built, and why.", cost=LONG_TEXT)
     status: ProjectStatus = about("Where it stands.")
     categories: list[str] = short("The categories of its tasks.")
+    require_review: bool = about("Whether work becomes DONE only by reviewSubmit.")
     revision: int = about("The revision of its latest event.")
     created_at: DateTime = about("When it was created.")
     updated_at: DateTime = about("When its latest event happened.")
+
+    @resolves(list[Rule], "What its agents must follow, oldest first.", cost=LONG_TEXT, items=10)
+    @staticmethod
+    async def rules(project: Row, info: Info) -> object:
+        return await info.context.load(_rules, project.id)
+
+    @resolves(Page[Attention], "What needs a person: by reason, and then oldest first.", cost=200)
+    @staticmethod
+    async def attention(
+        project: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
+    ) -> object:
+        fetch = partial(info.context.read, attention.attention, project, page(first, after))
+        return await with_tasks(info, fetch, "nodes", "task")
 
     @resolves(Progress, "How far along it is.")
     @staticmethod
@@ -170,3 +193,7 @@ class Project:
         project: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
         return await info.context.read(history.of_project, project, page(first, after))
+
+
+async def _rules(call: Call, project_ids: Sequence[str]) -> Sequence[object]:
+    return await rules.rules_of(call.database, project_ids)

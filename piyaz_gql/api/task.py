@@ -28,7 +28,7 @@ from piyaz_gql.api.many_tasks import with_tasks
 from piyaz_gql.api.read_ahead import ContextAsked
 from piyaz_gql.api.scope import Info
 from piyaz_gql.api.selections import HANDLE
-from piyaz_gql.api.values import Claim, Context, Criterion, Decision, Event, Link
+from piyaz_gql.api.values import Attempt, Claim, Context, Criterion, Decision, Event, Link, Progress
 from piyaz_gql.model import records
 from piyaz_gql.model.checks import check_range
 from piyaz_gql.model.enums import (
@@ -37,6 +37,7 @@ from piyaz_gql.model.enums import (
     EdgeType,
     ErrorCode,
     Priority,
+    TaskKind,
     TaskState,
     TaskStatus,
 )
@@ -49,7 +50,7 @@ from piyaz_gql.operations.briefings import contexts
 from piyaz_gql.operations.edges import edges
 from piyaz_gql.operations.projects import history, projects
 from piyaz_gql.operations.services import Call
-from piyaz_gql.operations.tasks import task_lists
+from piyaz_gql.operations.tasks import families, task_lists
 
 if TYPE_CHECKING:
     from piyaz_gql.api.project import Project
@@ -73,6 +74,7 @@ SinceRevision = Annotated[
 _LazyTask = Annotated["Task", strawberry.lazy(__name__)]
 
 _DOCUMENT_BYTES_AT_ONCE = RESPONSE_BYTES // 8
+_NO_CHILDREN = families.Progress._make(0 for _ in families.Progress._fields)
 
 
 async def still_there(loading: Awaitable[object]) -> object:
@@ -117,6 +119,7 @@ class Task:
     id: strawberry.ID = about("Its UUID.")
     ref: str = short("Its short name, such as API-12. A number is never given out twice.")
     external_id: str | None = short("Its id in another system, unique in the project.")
+    kind: TaskKind = about("Whether it is work for an agent or a question for a person.")
     title: str = short("What it is, in a line.")
     description: str = about("What to build, and why.", cost=LONG_TEXT)
     status: TaskStatus = about("What has been set on it.")
@@ -135,6 +138,10 @@ class Task:
         "What was built, or why it was dropped. This propagates.", cost=LONG_TEXT
     )
     handover_note: str | None = short("For whoever takes it next. DONE clears it.")
+    branch: str | None = short("The git branch that holds its work.")
+    commit: str | None = short("The last git commit of its work.")
+    worker: str | None = short("Who last claimed it to implement it.")
+    past_attempts: list[Attempt] = short("Its last ten attempts, oldest first.", items=3)
     version: int = about("Rises when its own fields change, not its edges or state.")
     created_at: DateTime = about("When it was created.")
     updated_at: DateTime = about("When its own fields last changed.")
@@ -165,7 +172,36 @@ class Task:
         if (claim := task.shown_claim) is None:
             return None
         expired = not task.has_live_claim(info.context.call.database.now())
-        return SimpleNamespace(worker=claim.worker, expires_at=claim.expires_at, expired=expired)
+        return SimpleNamespace(
+            kind=claim.kind, worker=claim.worker, expires_at=claim.expires_at, expired=expired
+        )
+
+    @resolves(
+        _LazyTask | None,
+        "The task that it is a part of.",
+        cost=1,
+        reads=("ref", "parent_number"),
+    )
+    @staticmethod
+    def parent(task: Row, info: Info) -> object:
+        return task.parent_ref and load_task(info, task.parent_ref)
+
+    @resolves(
+        Page[_LazyTask], "Its direct children, by number.", cost=5, reads=families.PARENT_FIELDS
+    )
+    @staticmethod
+    async def children(
+        task: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
+    ) -> object:
+        fetch = partial(info.context.load, _children, task, page(first, after))
+        return await with_tasks(info, fetch, "nodes")
+
+    @resolves(
+        Progress, "How far along its direct children are.", cost=5, reads=families.PARENT_FIELDS
+    )
+    @staticmethod
+    def child_progress(task: Row, info: Info) -> object:
+        return info.context.load(_child_progress, task) if task.child_count else _NO_CHILDREN
 
     @resolves(
         Annotated["Project", strawberry.lazy("piyaz_gql.api.project")],
@@ -286,3 +322,13 @@ async def _edges(
     asked: Window,
 ) -> Sequence[object]:
     return await edges.edges_of_tasks(call.database, tasks, edge_type, direction, asked)
+
+
+async def _children(
+    call: Call, tasks: Sequence[records.Task], asked: Window, fields: task_lists.Fields
+) -> Sequence[object]:
+    return await families.children(call.database, tasks, asked, fields)
+
+
+async def _child_progress(call: Call, tasks: Sequence[records.Task]) -> Sequence[object]:
+    return await families.progress(call.database, tasks)

@@ -4,6 +4,8 @@ import strawberry
 
 from piyaz_gql.api.common import DateTime, about, short
 from piyaz_gql.model.enums import (
+    AttemptOutcome,
+    ClaimKind,
     ContextDepth,
     EdgeType,
     ErrorCode,
@@ -27,6 +29,25 @@ class Decision:
     id: strawberry.ID = about("A short id, such as d1, that is never reused in its task.")
     text: str = short("What was decided, and why.")
     created_at: DateTime = about("When it was recorded.")
+    replaces: str | None = short("The text of the decision that it superseded.")
+    reason: str | None = short("Why that one no longer holds.")
+
+
+@strawberry.type(description="What agents must follow: in every task, or in those that it picks.")
+class Rule:
+    id: strawberry.ID = about("A short id, such as r1, that is never reused in its project.")
+    text: str = short("The rule.")
+    paths: list[str] = short("It applies to tasks whose files overlap these, or that name none.")
+    tags: list[str] = short("It applies to tasks with one of these, and to all below them.")
+    created_at: DateTime = about("When it was added.")
+
+
+@strawberry.type(description="A try at a task that has ended.")
+class Attempt:
+    worker: str | None = short("Whose it was, if that is known.")
+    outcome: AttemptOutcome = about("How it ended.")
+    note: str | None = short("The handover note or the reviewer's note that ended it.")
+    ended_at: DateTime = about("When it ended.")
 
 
 @strawberry.type(description="A web page that belongs with a task.")
@@ -37,6 +58,7 @@ class Link:
 
 @strawberry.type(description="A worker's hold on a task.")
 class Claim:
+    kind: ClaimKind = about("Whether it is to implement the task or to review it.")
     worker: str = short("Who holds it, or held it last.")
     expires_at: DateTime = about("When the lease runs out.")
     expired: bool = about("Whether it has, so that another worker may take the task over.")
@@ -90,7 +112,9 @@ class Event:
     )
 
 
-@strawberry.type(description="How many of a project's tasks are in which state.")
+@strawberry.type(
+    description="How many tasks of a project, or children of a task, are in which state."
+)
 class Progress:
     total: int = about("All tasks, cancelled ones included.")
     done: int = about("Tasks that are DONE.")
@@ -99,6 +123,7 @@ class Progress:
     in_review: int = about("Tasks that are IN_REVIEW.")
     ready: int = about("Tasks that are READY.")
     blocked: int = about("Tasks that are BLOCKED.")
+    waiting: int = about("Questions that are WAITING.")
     percent: int = about("Done, out of all that are not cancelled, rounded down.")
 
 
