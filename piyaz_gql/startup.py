@@ -2,13 +2,14 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from functools import partial
 
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
 
 from piyaz_gql.api.schema import schema
-from piyaz_gql.database.connection import Database
+from piyaz_gql.database.connection import Database, DatabaseAway
 from piyaz_gql.database.migrations import migrate, plan_ahead
 from piyaz_gql.database.statements import statement_names
 from piyaz_gql.model.access import ANYONE_LOCAL
@@ -21,6 +22,7 @@ from piyaz_gql.settings import Settings, variable_of
 OLDEST_NEO4J = (5, 26)
 
 _WAIT_FOR_DATABASE_SECONDS = 30
+_ATTEMPTS = 4
 _NO_SUCH_DATABASE = "Neo.ClientError.Database.DatabaseNotFound"
 _NEEDED_FIRST = ("read_neighbourhood",)
 _NEEDED_SOON = (
@@ -49,7 +51,7 @@ async def prepare(settings: Settings, may_be_open: bool, with_example: bool) -> 
     services = open_services(settings, may_be_open)
     try:
         await _wait_until_usable(services.database, settings.neo4j_database)
-        await migrate(services.database)
+        await _patiently(partial(migrate, services.database))
         await services.keyring.refresh()
         if not may_be_open and not services.keyring.has_tokens:
             raise StartupError(
@@ -57,14 +59,16 @@ async def prepare(settings: Settings, may_be_open: bool, with_example: bool) -> 
                 f"on loopback first, or set {variable_of('admin_token')}."
             )
         if with_example:
-            await load_example(Call(services, ANYONE_LOCAL))
+            await _patiently(partial(load_example, Call(services, ANYONE_LOCAL)))
         await plan_ahead(services.database, _NEEDED_FIRST)
     except AuthError:
         raise StartupError("Neo4j refused NEO4J_USERNAME and NEO4J_PASSWORD.") from None
     except Neo4jError as error:
         raise StartupError(f"Neo4j refused to be set up: {error.message}") from None
-    except (Unavailable, DriverError):
+    except (DatabaseAway, DriverError):
         raise StartupError("Neo4j does not answer at NEO4J_URI; is it running there?") from None
+    except Unavailable:
+        raise StartupError("Neo4j is too busy to be set up; start again to go on.") from None
     finally:
         await services.database.close()
 
@@ -83,6 +87,15 @@ async def _wait_until_usable(database: Database, name: str) -> None:
             if not seconds_left:
                 raise
         await asyncio.sleep(1)
+
+
+async def _patiently(step: Callable[[], Awaitable[object]]) -> None:
+    """For a step that is safe to repeat. On a busy machine, planning alone can use up its time."""
+    for _ in range(_ATTEMPTS - 1):
+        with suppress(Unavailable):
+            await step()
+            return
+    await step()
 
 
 def _check_version(agent: str) -> None:

@@ -13,14 +13,14 @@ from threading import Event
 import httpx
 import psutil
 import pytest
-from neo4j import GraphDatabase
 from support.client import Api, edge, mutation_text, unique
 from support.plans import scans_in
-from support.servers import Server, eventually, refusal_to_start
+from support.servers import Server, driver_of, eventually, login, refusal_to_start
 from support.sockets import socket_to
 from websockets.exceptions import InvalidStatus
 
 from piyaz_gql.database.migrations import FORMAT
+from piyaz_gql.database.statements import statement, statements
 
 PING = {"query": "{ projects { totalCount } }"}
 
@@ -37,18 +37,6 @@ def api(own):
         yield api
 
 
-def login(server):
-    home = server.data_dir / "neo4j"
-    address = (home / "conf" / "neo4j.conf").read_text().split("listen_address=")[1].split()[0]
-    password = (home / "password").read_text().strip()
-    return {"NEO4J_URI": f"bolt://{address}", "NEO4J_PASSWORD": password}
-
-
-def driver_of(server):
-    settings = login(server)
-    return GraphDatabase.driver(settings["NEO4J_URI"], auth=("neo4j", settings["NEO4J_PASSWORD"]))
-
-
 def is_gone(process):
     with suppress(psutil.NoSuchProcess):
         return process.status() == psutil.STATUS_ZOMBIE
@@ -58,6 +46,21 @@ def is_gone(process):
 def test_it_says_where_to_look_and_has_the_example(own, api):
     assert f"{own.url}/graphql" in own.log
     assert api.task("SHOP-9", "state") == {"state": "READY"}
+
+
+def test_statements_are_cypher_5_whatever_the_database_prefers(own):
+    def language(text):
+        return driver.execute_query(f"EXPLAIN {text}", args={}).summary.plan["args"]["version"]
+
+    prefer = "ALTER DATABASE neo4j SET DEFAULT LANGUAGE CYPHER {}".format
+    with driver_of(own) as driver:
+        driver.execute_query(prefer(25), database_="system")
+        try:
+            eventually(lambda: language("RETURN 1") == "25")
+            texts = [statement("read_clock"), *statements("0001_first_schema")[:2]]
+            assert set(map(language, texts)) == {"5"}
+        finally:
+            driver.execute_query(prefer(5), database_="system")
 
 
 def test_no_statement_scans_on_a_nearly_empty_database(own):

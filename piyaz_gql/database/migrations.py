@@ -7,7 +7,7 @@ from neo4j import AsyncManagedTransaction, AsyncSession
 
 from piyaz_gql.database.backfill import upgrade_tasks
 from piyaz_gql.database.connection import Database, Row, Transaction
-from piyaz_gql.database.statements import migration_names, statement
+from piyaz_gql.database.statements import migration_names, statement, statements
 from piyaz_gql.model.errors import StartupError
 
 _MIGRATIONS = {int(n): list(names) for n, names in groupby(migration_names(), lambda s: s[:4])}
@@ -52,7 +52,7 @@ async def _apply(session: AsyncSession, name: str) -> None:
     async def run(transaction: AsyncManagedTransaction, text: str) -> None:
         await (await transaction.run(text)).consume()
 
-    for text in filter(str.strip, statement(name).split(";\n")):
+    for text in statements(name):
         await session.execute_write(run, text)
 
 

@@ -11,6 +11,7 @@ from importlib.resources import files
 from pathlib import Path
 
 _FOLDER = Path(str(files("piyaz_gql.cypher")))
+_LANGUAGE = "CYPHER 5 "  # a database's default may be another
 _COMMENT = re.compile(r"^ *//.*\n", re.MULTILINE)
 _INCLUDE = re.compile(r"\{\{(\w+)((?: \w+=[^ }]+)*)\}\}")
 _FILES = sorted(_FOLDER.rglob("*.cypher"))
@@ -20,7 +21,12 @@ _PATHS = {path.stem: path for path in _FILES}
 @cache
 def statement(name: str) -> str:
     """Whole, and without its comments, which would otherwise be sent with every call."""
-    return _expanded(_text(name), {})
+    return _LANGUAGE + _expanded(_text(name), {})
+
+
+def statements(name: str) -> list[str]:
+    """Of a file that holds several, as a migration does."""
+    return [_LANGUAGE + text for text in _expanded(_text(name), {}).split(";\n") if text.strip()]
 
 
 def _text(name: str) -> str:

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from piyaz_gql import metrics
 from piyaz_gql.database.changes import Write
-from piyaz_gql.database.connection import Database, Transaction
+from piyaz_gql.database.connection import Database, DatabaseAway, Transaction
 from piyaz_gql.database.receipts import Answer, Receipt
 from piyaz_gql.database.revisions import Revisions
 from piyaz_gql.database.rows import PROJECT, WHOLE_TASK, Columns, columns
@@ -16,7 +16,7 @@ from piyaz_gql.database.saving import Saver
 from piyaz_gql.model.access import Caller
 from piyaz_gql.model.checks import check
 from piyaz_gql.model.enums import ErrorCode, ProjectStatus, Role
-from piyaz_gql.model.errors import Refusal, Unavailable, not_found, refusal
+from piyaz_gql.model.errors import Refusal, not_found, refusal
 from piyaz_gql.model.inputs import Keyed
 from piyaz_gql.model.names import is_uuid, lookup_key
 from piyaz_gql.model.records import Project, Task
@@ -55,7 +55,7 @@ class _Turn:
 
     def __init__(self) -> None:
         self.lock = asyncio.Lock()
-        self.failure: Unavailable | None = None
+        self.failure: DatabaseAway | None = None
 
 
 class Writer:
@@ -140,11 +140,11 @@ class Writer:
         async with turn.lock:
             if turn.failure and turn.failure is not known_failure:
                 # Else a long queue would find the database gone one slow attempt at a time.
-                raise Unavailable(*turn.failure.args)
+                raise DatabaseAway
             try:
                 return await self._database.transact(work)
-            except Unavailable as failure:
-                turn.failure = Unavailable(*failure.args)
+            except DatabaseAway:
+                turn.failure = DatabaseAway()
                 raise
 
     async def _locate(

@@ -10,6 +10,7 @@ from contextlib import suppress
 
 import httpx
 import psutil
+from neo4j import GraphDatabase
 
 COMMAND = [sys.executable, "-m", "piyaz_gql"]
 
@@ -110,3 +111,16 @@ class Server:
 
     def neo4j_process(self):
         return psutil.Process(int((self.data_dir / "neo4j" / "jvm.pid").read_text()))
+
+
+def login(server):
+    """The settings that point another server at this one's embedded Neo4j."""
+    home = server.data_dir / "neo4j"
+    address = (home / "conf" / "neo4j.conf").read_text().split("listen_address=")[1].split()[0]
+    password = (home / "password").read_text().strip()
+    return {"NEO4J_URI": f"bolt://{address}", "NEO4J_PASSWORD": password}
+
+
+def driver_of(server):
+    settings = login(server)
+    return GraphDatabase.driver(settings["NEO4J_URI"], auth=("neo4j", settings["NEO4J_PASSWORD"]))
