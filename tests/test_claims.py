@@ -1,16 +1,9 @@
-import runpy
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import httpx
 import pytest
 from support.client import codes, mutation_text
-from support.concurrency import at_once
-from support.servers import environment, eventually
-
-WORKER = Path(__file__).parents[1] / "examples" / "worker.py"
+from support.servers import eventually
 
 
 def taken(claim):
@@ -223,61 +216,3 @@ def test_a_value_out_of_range_is_refused(api, project, given):
     api.new_task(project)
     (error,) = api.attempt("claimAcquire", projectId=project, worker="w", **given)["userErrors"]
     assert error["field"] == list(given)
-
-
-def test_the_example_worker_drains_a_project(api):
-    project, task = api.graph("A>B>C A>D")
-
-    def work():
-        command = [sys.executable, WORKER, api.url, project, "example"]
-        env = environment(PIYAZ_GQL_TOKEN=api.token)
-        return subprocess.run(command, env=env, capture_output=True, text=True, check=True).stdout
-
-    assert "".join(at_once(work, work)).count(" done") == 4
-    assert "Read a briefing" in api.task(task["A"])["executionRecord"]
-
-
-@pytest.fixture
-def run_worker(api, monkeypatch):
-    """Runs the example worker to its end, with the given agent."""
-    monkeypatch.setenv("PIYAZ_GQL_TOKEN", api.token)
-
-    def run(project, agent):
-        main = runpy.run_path(str(WORKER))["main"]
-        main.__globals__["do_the_work"] = agent
-        main(api.url, project, "example")
-
-    return run
-
-
-def test_the_example_worker_catches_up_with_a_change(api, run_worker):
-    project, task = api.graph("A>B(done)")
-    api.update(task["A"], addCriteria=["Withdrawn meanwhile"])
-
-    def agent(briefing):
-        if "The schema changed" in briefing:
-            return "Built on the new schema"
-        api.update(task["B"], executionRecord="The schema changed")
-        api.update(task["A"], removeCriteria=["c1"])
-        return "Built on the old schema"
-
-    run_worker(project, agent)
-    assert api.task(task["A"], "status stale executionRecord") == {
-        "status": "DONE",
-        "stale": False,
-        "executionRecord": "Built on the new schema",
-    }
-
-
-def test_the_example_worker_hands_over_when_its_record_is_refused_then_stops(api, run_worker):
-    project, task = api.graph("A")
-    run_worker(project, lambda briefing: "x" * 500_001)
-    left = api.task(task["A"])
-    assert (left["status"], left["claim"]) == ("PLANNED", None)
-    assert "500,000" in left["handoverNote"] and "xxx" in left["handoverNote"]
-
-
-def test_the_example_worker_says_that_its_token_is_refused(run_worker, monkeypatch):
-    monkeypatch.setenv("PIYAZ_GQL_TOKEN", "wrong")
-    with pytest.raises(SystemExit, match="token"):
-        run_worker("SHOP", str)

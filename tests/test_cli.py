@@ -2,24 +2,23 @@
 
 import json
 import os
-import pty
 import re
-import shlex
-import subprocess
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from threading import Thread
 
 import pytest
 from support.client import edge, unique
-from support.servers import COMMAND, environment, free_port
+from support.commands import Cli
+from support.servers import free_port
 
 from piyaz_gql import __version__
+from piyaz_gql.cli import MODULES, SECTIONS
 
 COMMANDS = [
-    *"serve mcp projects ready blocked path overview context graph query import export".split(),
-    *("token create", "token list", "token revoke"),
+    *(name for name in MODULES if name not in ("token", "rule")),
+    *("token create", "token list", "token revoke", "rule add", "rule list", "rule remove"),
 ]
 MANUAL = Path(__file__).parents[1] / "docs" / "cli.md"
 HOSTILE = '\x1b[2J\x9b\u202e[/bold] "] <b>&\\'
@@ -29,55 +28,6 @@ BEADS = (
     '{"id": "web-2", "title": "Login", "status": "someday", "dependencies": '
     '[{"issue_id": "web-2", "depends_on_id": "web-1", "type": "blocks"}]}\n'
 )
-
-
-class Cli:
-    def __init__(self, url, token, folder):
-        self.environment = environment(PIYAZ_GQL_URL=url, PIYAZ_GQL_TOKEN=token)
-        self.folder = folder
-
-    def run(self, *arguments, stdin="", stdout=subprocess.PIPE, **variables):
-        return subprocess.run(
-            [*COMMAND, *arguments],
-            input=stdin,
-            stdout=stdout,
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-            env=self.environment | variables,
-            cwd=self.folder,
-            timeout=120,
-        )
-
-    def __call__(self, *arguments, **options):
-        result = self.run(*arguments, **options)
-        assert result.returncode == 0, result.stderr
-        return result.stdout
-
-    def json(self, *arguments, **options):
-        return json.loads(self(*arguments, "--json", **options))
-
-    def rows(self, *arguments):
-        return [line.split("\t") for line in self(*arguments).splitlines()]
-
-    def fails(self, code, *arguments, **options):
-        result = self.run(*arguments, **options)
-        assert result.returncode == code, result.stderr
-        assert "Traceback" not in result.stderr
-        return result.stderr
-
-    def on_terminal(self, *arguments):
-        ours, theirs = pty.openpty()
-        variables = self.environment | {"TERM": "xterm", "COLUMNS": "200"}
-        shown = b""
-        with subprocess.Popen(
-            [*COMMAND, *arguments], stdout=theirs, stderr=theirs, env=variables, cwd=self.folder
-        ) as process:
-            os.close(theirs)
-            with open(ours, "rb", buffering=0) as screen, suppress(OSError):
-                while chunk := screen.read(65536):
-                    shown += chunk
-        assert process.returncode == 0, shown
-        return shown.decode()
 
 
 @pytest.fixture
@@ -117,21 +67,32 @@ def test_a_command_has_help_with_an_example_and_is_in_the_manual(cli, server, co
     text = cli(*command.split(), "--help")
     assert f"Example: piyaz-gql {command}" in text
     assert server.token not in text
-    assert f"piyaz-gql {command}" in MANUAL.read_text()
+    assert re.search(f"(piyaz-gql |`){command}\\b", MANUAL.read_text())
 
 
-def test_the_manuals_reading_commands_work(cli):
-    block = MANUAL.read_text().split("## Reading")[1].split("```")[1]
-    for line in block.splitlines()[1:]:
-        assert cli(*shlex.split(line)[1:])
+def test_help_groups_the_commands(cli):
+    text = cli("--help")
+    assert all(f"\n{heading}:\n" in text for heading in SECTIONS)
+    assert re.findall(r"^  (\w+)  ", text, re.MULTILINE) == list(MODULES)
+    assert "Did you mean 'inbox'" in cli.fails(2, "inbux")
 
 
-@pytest.mark.parametrize("arguments", ["--help", "ready SHOP", "context SHOP-9", "export SHOP"])
+@pytest.mark.parametrize(
+    ("typed", "offer"), [("app", "approve"), ("done --reco", "--record"), ("inbox SH", "SHOP")]
+)
+def test_the_shell_completes_commands_options_and_projects(cli, typed, offer):
+    words = {"COMP_WORDS": f"piyaz-gql {typed}", "COMP_CWORD": str(len(typed.split()))}
+    assert offer in cli(_PIYAZ_GQL_COMPLETE="complete_bash", **words).split()
+
+
+@pytest.mark.parametrize("arguments", ["--help", "context SHOP-9", "export SHOP", "done NONE-1"])
 def test_clients_load_no_server_code_and_nothing_slow(cli, arguments):
     imports = cli.run(*arguments.split(), PYTHONPROFILEIMPORTTIME="1").stderr.splitlines()
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in imports}
     assert "typer" in loaded
-    assert not loaded & set("neo4j strawberry starlette uvicorn pydantic mcp httpx rich".split())
+    assert not loaded & set(
+        "neo4j strawberry starlette uvicorn pydantic mcp httpx rich yaml".split()
+    )
 
 
 def test_lists(cli, api):

@@ -77,3 +77,17 @@ async def test_a_bad_token_is_explained_and_not_quoted(server):
             await client.list_tools()
         failed, text = await call(client, "piyaz_context", taskId="SHOP-9")
         assert failed and "not known" in text and "hunter2" not in text
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_a_cancelled_acquire_takes_nothing(server, api, mode):
+    project, ref = api.graph("A>B(in_review)")
+    wanted = {"projectId": project, "worker": "gone", "waitSeconds": 50}
+    async with bridge(server.url, server.token, mode) as client:
+        with anyio.move_on_after(2) as waiting:  # leaving it sends notifications/cancelled
+            await call(client, "piyaz_claim", action="acquire", **wanted)
+        assert waiting.cancelled_caught
+        await call(client, "piyaz_context", taskId=ref["A"])
+        api.update(ref["B"], status="DONE")
+        await anyio.sleep(1.5)  # for a waiter that was left behind to wake
+        assert api.task(ref["A"], "state attempts") == {"state": "READY", "attempts": 0}

@@ -3,19 +3,24 @@
 import re
 import shlex
 import subprocess
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
 from support.servers import COMMAND, environment
 from support.sockets import socket_to
+from typer.core import TyperGroup
+from typer.main import get_command
 
+from piyaz_gql.cli import SECTIONS, app_for
 from piyaz_gql.formats.archive import KEYS
 from piyaz_gql.settings import Settings, variable_of
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# Commands that stay running, or that tests/test_cli.py runs on files and tokens of its own.
-TRIED_ELSEWHERE = ("serve", "mcp", "import", "token")
+TUTORIAL = ROOT / "docs" / "tutorial.md"
+# The others would change the example project or stay running, so their lines are only parsed.
+READING = {*" ".join(SECTIONS["Reading"].values()).split(), "inbox", "export"}
 
 
 def blocks(page):
@@ -30,7 +35,45 @@ def values_of(name, data):
         yield from values_of(name, item)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda p: p.name)
+def parse(words):
+    """Raises if the command line would not take these arguments."""
+    command, context = get_command(app_for(words[0])), None
+    while isinstance(command, TyperGroup):
+        context = command.make_context("piyaz-gql", list(words), context)
+        _, command, words = command.resolve_command(context, words)
+    command.make_context("piyaz-gql", words, context)
+
+
+def test_the_tutorial_runs_and_shows_what_it_says(api, tmp_path):
+    api.attempt("projectDelete", projectId="LINK", preview=False)
+    script, expected = [f'piyaz-gql() {{ {shlex.join(COMMAND)} "$@"; }}'], []
+    for language, text in blocks(TUTORIAL):
+        if language == "yaml":
+            (tmp_path / text.splitlines()[0].removeprefix("# ")).write_text(text)
+        elif language == "sh":
+            script.append(f"printf '\\0'\n{text}")
+            expected.append([])
+        else:
+            expected[-1] += text.splitlines()
+    done = subprocess.run(
+        ["bash", "-euc", "\n".join(["exec 2>&1", *script])],
+        env=environment(PIYAZ_GQL_URL=api.url, PIYAZ_GQL_TOKEN=api.token),
+        cwd=tmp_path,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout
+    for printed, lines in zip(done.stdout.split("\0")[1:], expected, strict=True):
+        pieces = (piece for line in lines for piece in line.split("..."))
+        pattern = ".*".join(re.escape(" ".join(piece.split())) for piece in pieces if piece.strip())
+        assert re.search(pattern, " ".join(printed.split())), printed
+    assert api.task("LINK-1", "status") == api.task("LINK-3", "status") == {"status": "DONE"}
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page) and page != TUTORIAL], ids=lambda p: p.name
+)
 def test_queries_and_commands_run_and_show_what_the_page_says(api, page, tmp_path):
     api.attempt("projectDelete", projectId="LINK", preview=False)
     env = environment(PIYAZ_GQL_URL=api.url, PIYAZ_GQL_TOKEN=api.token)
@@ -46,10 +89,18 @@ def test_queries_and_commands_run_and_show_what_the_page_says(api, page, tmp_pat
         elif language == "markdown":
             assert list(values_of("markdown", data)) == [text]
         elif language == "sh":
-            for line in re.findall(r"^(?:piyaz-gql|scripts/run) (\w.*)", text, re.MULTILINE):
-                if not line.startswith(TRIED_ELSEWHERE):
-                    command = [*COMMAND, *shlex.split(line, comments=True)]
-                    done = subprocess.run(command, env=env, cwd=tmp_path, capture_output=True)
+            lines = text.replace("\\\n", " ")
+            for line in re.findall(r"^(?:piyaz-gql|scripts/run) (\w.*)", lines, re.MULTILINE):
+                words = list(
+                    takewhile(
+                        lambda w: w not in ("|", ">", "<", "&"), shlex.split(line, comments=True)
+                    )
+                )
+                parse(words)
+                if words[0] in READING:
+                    done = subprocess.run(
+                        [*COMMAND, *words], env=env, cwd=tmp_path, capture_output=True
+                    )
                     assert done.returncode == 0, (line, done.stderr)
 
 

@@ -1,25 +1,63 @@
 """The `piyaz-gql` command. What is slow to import is imported by the command that needs it."""
 
 import sys
-from typing import Annotated
+from importlib import import_module
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from piyaz_gql import __version__
-from piyaz_gql.cli import documents, exporting, graph, importing, lists, query, serving, tokens
 from piyaz_gql.cli.output import tell
-from piyaz_gql.client.failures import Failure
+from piyaz_gql.client import Failure
 
-app = typer.Typer(
-    help="A task graph that briefs coding agents. Every command but `serve` is a client of a "
-    "running server.",
-    epilog="Example: piyaz-gql serve --example",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,  # Rich's help would double the time to start
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+# The headings of --help, and under each the modules with their commands.
+SECTIONS = {
+    "Planning": {
+        "projects": "init configure",
+        "planning": "plan",
+        "editing": "add edit",
+        "linking": "link unlink",
+        "rules": "rule",
+    },
+    "Reading": {
+        "lists": "projects list search ready blocked path",
+        "documents": "overview context changes log",
+        "graph": "graph",
+    },
+    "Running agents": {"work": "work"},
+    "A worker's loop": {"claiming": "claim renew", "finishing": "done release ask"},
+    "A person's part": {
+        "inbox": "inbox",
+        "settling": "answer approve reject retry cancel",
+        "redacting": "redact",
+    },
+    "The server and its data": {
+        "serving": "serve mcp",
+        "tokens": "token",
+        "importing": "import",
+        "exporting": "export",
+        "query": "query",
+    },
+}
+MODULES = {
+    command: module
+    for section in SECTIONS.values()
+    for module, commands in section.items()
+    for command in commands.split()
+}
+
+
+class _Sectioned(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, MODULES))
+        for heading, section in SECTIONS.items():
+            rows = [
+                (name.ljust(width), self.commands[name].get_short_help_str(formatter.width))
+                for name in " ".join(section.values()).split()
+            ]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
 
 def _show_version(wanted: bool) -> None:
@@ -28,7 +66,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _root(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
@@ -37,14 +74,27 @@ def _root(
     pass
 
 
-for _module in (serving, lists, documents, graph, query, importing, exporting):
-    app.add_typer(_module.commands)
-app.add_typer(tokens.commands, name="token")
+def app_for(command: str) -> typer.Typer:
+    """With only the module of the command given, since Typer builds all that it is told of."""
+    app = typer.Typer(
+        cls=_Sectioned,
+        callback=_root,
+        help="A task graph that briefs coding agents. Every command but `serve` is a client of a "
+        "running server.",
+        epilog="Example: piyaz-gql serve --example",
+        no_args_is_help=True,
+        rich_markup_mode=None,  # Rich's help would double the time to start
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for module in [MODULES[command]] if command in MODULES else dict.fromkeys(MODULES.values()):
+        app.add_typer(import_module(f"{__name__}.{module}").commands)
+    return app
 
 
 def main() -> None:
     try:
-        app(prog_name="piyaz-gql")
+        app_for("".join(sys.argv[1:2]))(prog_name="piyaz-gql")
     except Failure as failure:
         tell(str(failure))
         sys.exit(failure.exit_code)

@@ -16,6 +16,7 @@ _FILLS = {
     "PLANNABLE": "#ffffff",
     "BLOCKED": "#fde2e1",
     "READY": "#dbeafe",
+    "WAITING": "#fce7f3",
     "IN_PROGRESS": "#fef3c7",
     "IN_REVIEW": "#ede9fe",
     "DONE": "#dcfce7",

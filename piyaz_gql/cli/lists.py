@@ -1,13 +1,16 @@
 """The commands that list projects and tasks."""
 
+from itertools import islice
 from typing import Annotated
 
-from typer import Option, Typer
+from typer import Argument, Context, Option, Typer
 
 from piyaz_gql.cli.options import DEFAULT_URL, AsJson, ProjectId, Token, Url
 from piyaz_gql.cli.output import show_json, show_table
+from piyaz_gql.cli.task_options import Texts, repeated
+from piyaz_gql.cli.writing import present
 from piyaz_gql.client import PAGE, PAGE_INFO, Client, Json
-from piyaz_gql.model.enums import PathMeasure
+from piyaz_gql.model.enums import PathMeasure, Priority, TaskKind, TaskState, TaskStatus
 
 commands = Typer()
 
@@ -15,9 +18,14 @@ _TASK = "ref title state priority estimate"
 _PROJECTS = f"""query($after: String) {{ projects({PAGE}) {{
   nodes {{
     id identifier title status
-    progress {{ total done cancelled inProgress inReview ready blocked percent }}
+    progress {{ total done cancelled inProgress inReview ready blocked waiting percent }}
   }}
   {PAGE_INFO}
+}} }}"""
+_TASKS = f"""query($id: ID!, $filter: TaskFilter, $after: String) {{ project(id: $id) {{
+  tasks(filter: $filter, {PAGE}) {{
+    nodes {{ {_TASK} kind status tags externalId stale worker parent {{ ref }} }} {PAGE_INFO}
+  }}
 }} }}"""
 _READY = f"""query($id: ID!, $after: String) {{ project(id: $id) {{
   ready({PAGE}) {{ nodes {{ {_TASK} }} {PAGE_INFO} }}
@@ -40,8 +48,77 @@ def projects(as_json: AsJson = False, url: Url = DEFAULT_URL, token: Token = Non
     if as_json:
         return show_json(found)
     headings = "Project", "Status", "Tasks", "Done", "Ready", "Blocked", "Title"
-    advice = "There are no projects; `piyaz-gql import FILE` makes one."
+    advice = "There are no projects; `piyaz-gql init` or `piyaz-gql import` makes one."
     return show_table(headings, map(_project_row, found), advice)
+
+
+@commands.command(
+    "search",
+    help="Find tasks by their words, best match first.\n\nThe start of a word is enough.",
+    epilog="Example: piyaz-gql search SHOP pay refund",
+)
+@commands.command("list", epilog="Example: piyaz-gql list SHOP --state ready --tag backend")
+def list_tasks(
+    context: Context,
+    project: ProjectId,
+    words: Annotated[
+        Texts, Argument(metavar="WORDS...", help="Words, a ref or an external id to look for.")
+    ] = None,
+    state: Annotated[
+        list[TaskState] | None, Option(case_sensitive=False, help="May be repeated.")
+    ] = None,
+    status: Annotated[
+        list[TaskStatus] | None, Option(case_sensitive=False, help="May be repeated.")
+    ] = None,
+    priority: Annotated[
+        list[Priority] | None, Option(case_sensitive=False, help="May be repeated.")
+    ] = None,
+    kind: Annotated[TaskKind | None, Option(case_sensitive=False, help="Only this kind.")] = None,
+    tags: Annotated[Texts, repeated("--tag", "NAME", "Only those with this tag.")] = None,
+    category: Annotated[str | None, Option(metavar="NAME", help="Only this category.")] = None,
+    assignee: Annotated[str | None, Option(metavar="NAME", help="Only those assigned so.")] = None,
+    worker: Annotated[
+        str | None, Option(metavar="NAME", help="Only those that this worker has or last had.")
+    ] = None,
+    parent: Annotated[str | None, Option(metavar="REF", help="Only this task's children.")] = None,
+    top_level: Annotated[bool, Option("--top-level", help="Only those with no parent.")] = False,
+    stale: Annotated[bool, Option("--stale", help="Only stale ones.")] = False,
+    limit: Annotated[int | None, Option(min=1, metavar="N", help="Only the first N.")] = None,
+    as_json: AsJson = False,
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+) -> None:
+    """List a project's tasks, or those that pass filters."""
+    text = " ".join(words or ()).strip() or None
+    if context.info_name == "search" and not text:
+        context.fail("Give the words to look for.")
+    wanted = {
+        "text": text,
+        "prefixes": True,
+        "state": state,
+        "status": status,
+        "priority": priority,
+        "kind": kind,
+        "tags": tags,
+        "category": category,
+        "assignee": assignee,
+        "worker": worker,
+        "parentId": parent,
+        "topLevel": top_level or None,
+        "stale": stale or None,
+    }
+    found = Client(url, token).nodes("project.tasks", _TASKS, id=project, filter=present(wanted))
+    tasks = [
+        task | {"parent": task["parent"] and task["parent"]["ref"]} for task in islice(found, limit)
+    ]
+    if as_json:
+        return show_json(tasks)
+    rows = (
+        (t["ref"], t["state"], t["priority"], t["title"], t["parent"] or "", t["worker"] or "")
+        for t in tasks
+    )
+    headings = "Task", "State", "Priority", "Title", "Parent", "Worker"
+    return show_table(headings, rows, "No task matches.")
 
 
 @commands.command(epilog="Example: piyaz-gql ready SHOP")

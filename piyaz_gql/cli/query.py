@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, BadParameter, Option, Typer
 
 from piyaz_gql.cli.files import read_text
-from piyaz_gql.cli.options import DEFAULT_URL, Token, Url
+from piyaz_gql.cli.options import DEFAULT_URL, Token, Url, split_pairs
 from piyaz_gql.cli.output import show_json
 from piyaz_gql.client import Client, Json
 from piyaz_gql.client.failures import Failure, refused
@@ -36,7 +36,7 @@ def query(
 
     It prints the response, and fails if that has errors or userErrors.
     """
-    given = _json_object(variables or "{}") | dict(map(_pair, pairs or []))
+    given = _json_object(variables or "{}") | dict(split_pairs(pairs, "--var", "NAME=TEXT"))
     if not (text := read_text(file)).strip():
         raise Failure("The query is empty.")
     request = {"query": text, "variables": given, "operationName": operation}
@@ -53,13 +53,6 @@ def _json_object(text: str) -> Json:
     if not isinstance(value, dict):
         raise BadParameter("it must be a JSON object.", param_hint="--variables")
     return value
-
-
-def _pair(text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not (name and equals):
-        raise BadParameter("it must look like NAME=TEXT.", param_hint="--var")
-    return name, value
 
 
 def _user_errors(data: Json) -> list[Json]:

@@ -10,11 +10,13 @@ from piyaz_gql.client import Client
 from piyaz_gql.client.failures import ExitCode, Failure
 from piyaz_gql.model.enums import Role
 
-commands = Typer(
+commands = Typer()
+_token = Typer(
     help="Create, list and revoke access tokens.",
     epilog="Example: piyaz-gql token create me --role admin",
     no_args_is_help=True,
 )
+commands.add_typer(_token, name="token")
 
 Name = Annotated[
     str, Argument(metavar="NAME", help="The token's name, which events show as their actor.")
@@ -37,7 +39,7 @@ _NO_ADMIN = (
 _OWN_TOKEN = f"That was the token in use. If no other admin token is left, {_RECOVERY}"
 
 
-@commands.command(epilog="Example: piyaz-gql token create agents --role write --project SHOP")
+@_token.command(epilog="Example: piyaz-gql token create agents --role write --project SHOP")
 def create(
     name: Name,
     role: Annotated[Role, Option(case_sensitive=False, help="What it may do.")],
@@ -65,7 +67,7 @@ def create(
         tell(_CLOSED if role is Role.ADMIN and not projects else f"{_CLOSED}\n{_NO_ADMIN}")
 
 
-@commands.command("list", epilog="Example: piyaz-gql token list")
+@_token.command("list", epilog="Example: piyaz-gql token list")
 def list_tokens(as_json: AsJson = False, url: Url = DEFAULT_URL, token: Token = None) -> None:
     """List the tokens in force, without their secrets."""
     tokens = Client(url, token).get("tokens", f"{{ tokens {{ {_FIELDS} }} }}")
@@ -77,7 +79,7 @@ def list_tokens(as_json: AsJson = False, url: Url = DEFAULT_URL, token: Token = 
     return show_table(("Name", "Role", "Projects", "Created"), rows, "There are no tokens.")
 
 
-@commands.command(epilog="Example: piyaz-gql token revoke agents")
+@_token.command(epilog="Example: piyaz-gql token revoke agents")
 def revoke(
     name: Name, as_json: AsJson = False, url: Url = DEFAULT_URL, token: Token = None
 ) -> None:

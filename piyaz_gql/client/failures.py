@@ -11,6 +11,8 @@ class ExitCode(IntEnum):
     UNAVAILABLE = 3
     DENIED = 4
     NEEDS_PERSON = 5
+    NOTHING_YET = 6
+    ALL_FINISHED = 7
     CLOSED_PIPE = 141  # what a shell reports for SIGPIPE
 
 
@@ -27,8 +29,8 @@ class Failure(Exception):
 class Refused(Failure):
     """The server turned the request down, so sending it again would not help."""
 
-    def __init__(self, errors: list[dict[str, Any]]) -> None:
-        self.errors, self.code = errors, _code(errors)
+    def __init__(self, errors: list[dict[str, Any]], payload: dict[str, Any] | None = None) -> None:
+        self.errors, self.code, self.payload = errors, _code(errors), payload or {}
         message = _messages(errors) + _ADVICE.get(self.code, "")
         super().__init__(message, _EXIT_CODES.get(self.code, ExitCode.FAILED))
 

@@ -80,7 +80,7 @@ class Client(Connection):
         patience = 0 if mutation in _SENT_ONCE else max(self._patience, WRITE_PATIENCE_SECONDS)
         payload: Json = self._data(document, {"input": given}, patience)[mutation]
         if errors := payload.pop("userErrors"):
-            raise Refused(errors)
+            raise Refused(errors, payload)
         return payload
 
     def _data(self, document: str, variables: Json, patience: float) -> Json:

@@ -1,0 +1,52 @@
+"""`piyaz-gql redact`."""
+
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from piyaz_gql.cli.options import DEFAULT_URL, AsJson, ProjectId, Token, Url
+from piyaz_gql.cli.texts import FromFile, needed_text
+from piyaz_gql.cli.writing import Writer
+from piyaz_gql.model.names import listed
+
+commands = Typer()
+
+
+@commands.command(epilog="Example: piyaz-gql redact SHOP --from-file leaked.txt --yes")
+def redact(
+    project: ProjectId,
+    text: Annotated[
+        str | None,
+        Argument(
+            metavar="SECRET",
+            help="The text, or - for standard input. Leave it out to be asked, "
+            "which keeps it out of your shell's history.",
+        ),
+    ] = None,
+    file: FromFile = None,
+    yes: Annotated[bool, Option("--yes", help="Do it. It cannot be undone.")] = False,
+    as_json: AsJson = False,
+    url: Url = DEFAULT_URL,
+    token: Token = None,
+) -> None:
+    """Remove a pasted secret from a project and its history.
+
+    Without --yes, it only says where the secret is. It takes an admin.
+    """
+    writer = Writer(url, token, as_json)
+    found = writer.send(
+        "projectRedact",
+        "redacted occurrences taskRefs",
+        projectId=project,
+        text=needed_text("secret", text, file, hidden=True),
+        preview=not yes,
+    )
+    count, refs = found["occurrences"], found["taskRefs"]
+    where = f"{count:,} occurrence{'s' * (count != 1)}" + (f", in {listed(refs)}" if refs else "")
+    if not count:
+        result = f"The text is nowhere in {project}."
+    elif yes:
+        result = f"Redacted {where}. Change the secret too: backups and readers may still have it."
+    else:
+        result = f"Found {where}. Nothing was changed; --yes redacts them."
+    writer.report(found, result)

@@ -1,0 +1,168 @@
+"""`piyaz-gql plan`, on files as people write them."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from support.client import refs
+from support.commands import Cli
+
+MANUAL = (Path(__file__).parents[1] / "docs" / "cli.md").read_text()
+(SAMPLE,) = re.findall(r"```yaml\n(.*?)```", MANUAL, re.DOTALL)
+
+
+@pytest.fixture
+def cli(server, tmp_path):
+    return Cli(server.url, server.token, tmp_path)
+
+
+@pytest.fixture
+def read(cli, project):
+    return lambda text: cli.json("plan", project, "-", "--dry-run", stdin=text)["tasks"]
+
+
+@pytest.fixture
+def errors(cli, api, project):
+    def run(text):
+        before = api.revision(project)
+        *lines, last = cli.fails(1, "plan", project, "-", stdin=text).splitlines()
+        assert last == "Nothing was added." and api.revision(project) == before
+        return lines
+
+    return run
+
+
+def test_the_manuals_plan_is_checked_then_added_and_not_added_twice(cli, api, project, tmp_path):
+    (tmp_path / "plan.yaml").write_text(SAMPLE, encoding="utf-8-sig", newline="\r\n")
+    before = api.revision(project)
+    assert "5 tasks, 2 edges, 2 rules" in cli.run("plan", project, "plan.yaml", "--dry-run").stderr
+    assert api.revision(project) == before
+
+    assert cli.rows("plan", project, "plan.yaml") == [
+        [f"{project}-1", "READY", "orders", "Store orders"],
+        [f"{project}-2", "WAITING", "legal", "Has legal approved the terms?"],
+        [f"{project}-3", "BLOCKED", "-", "Checkout"],
+        [f"{project}-4", "BLOCKED", "-", "  Take the payment"],
+        [f"{project}-5", "BLOCKED", "-", "  Send the receipt"],
+    ]
+    first = api.task(f"{project}-1")
+    assert first["description"] == "One table. See issue #12: totals are in cents."
+    child = api.task(f"{project}-4", "priority parent { ref } blockers { nodes { ref } }")
+    assert (child["priority"], child["parent"]["ref"]) == ("URGENT", f"{project}-3")
+    assert refs(child["blockers"]) == [f"{project}-1", f"{project}-2"]
+    assert [row[1] for row in cli.rows("rule", "list", project)] == ["", "payments/"]
+
+    assert "--again" in cli.fails(1, "plan", project, "plan.yaml")
+    assert cli.rows("plan", project, "plan.yaml", "--again")[0][0] == f"{project}-6"
+    assert len(cli.rows("rule", "list", project)) == 2
+
+
+def test_values_stay_as_they_were_typed(read):
+    typed = ["no", "1.10", "2026-03-01", "010", "1:30", "0x1F", "1e3", "Null", "C# and a#b"]
+    tasks = read("".join(f"- key: {it}\n  title: {it}\n  tags: [{it}]\n" for it in typed))
+    assert [(t["key"], t["title"], t["tags"]) for t in tasks] == [(it, it, [it]) for it in typed]
+
+
+def test_json_with_tabs_escapes_and_numbers(read):
+    text = json.dumps({"tasks": [{"title": "Ship 🚀", "key": 0, "estimate": 1.5}]}, indent="\t")
+    (task,) = read(text.replace('"key": 0', '"key": 1.10'))
+    assert (task["title"], task["key"], task["estimate"]) == ("Ship 🚀", "1.10", 1.5)
+
+
+def test_every_way_to_write_a_dependency(read, api, project):
+    stored = api.new_task(project, "Stored")
+    *_, task = read(f"""
+- {{key: a, title: A, tags: &shared [x, y]}}
+- {{key: key, title: B, tags: *shared}}
+- title: C
+  Depends_On:
+    - {{key: a, note: Reads its table}}
+    - key: Calls its parser
+    - {stored}: Uses its settings
+""")
+    assert [(edge["targetTaskId"], edge["note"]) for edge in task["dependsOn"]] == [
+        ("a", "Reads its table"),
+        ("key", "Calls its parser"),
+        (stored, "Uses its settings"),
+    ]
+
+
+def test_mistakes_of_shape_are_all_named_with_their_line_task_and_field(errors):
+    lines = errors("""tasks:
+  - key: a
+    title: Fix issue #12
+    descripton: Lost
+    criteria:
+      - Returns: 404
+    priority: high
+    estimate: 1,5
+    tags: one, two
+    dependsOn: [b]
+    key: b
+  - description: "#13"
+""")
+    starts = [
+        "3: task 'a', title: YAML would drop '#12'",
+        "4: task 'a': There is no field 'descripton'. Did you mean `description`?",
+        "6: task 'a', acceptanceCriteria: It must be text",
+        "7: task 'a', priority: 'high' is not one of urgent",
+        "8: task 'a', estimate: '1,5' is not a number",
+        "9: task 'a', tags: Write several as a list",
+        "10: task 'a', dependsOn: Each needs a key or ref, and a note",
+        "11: task 'a', key: It is given twice",
+        "12: task 2: It has no `title`",
+    ]
+    for line, start in zip(lines, starts, strict=True):
+        assert line.startswith(f"stdin:{start}")
+
+
+def test_the_servers_refusals_lead_back_to_the_file_and_leave_no_rule(errors):
+    lines = errors("""rules: [Write tests]
+tasks:
+  - key: a
+    title: A
+    children:
+      - title: Inner
+        links: [nowhere]
+        dependsOn:
+          gone: Reads its table
+          b: needed
+  - {key: b, title: B}
+""")
+    assert [line.split(": ")[:2] for line in lines] == [
+        ["stdin:7", "task 'Inner', links"],
+        ["stdin:9", "task 'Inner', dependsOn"],
+        ["stdin:10", "task 'Inner', dependsOn"],
+    ]
+    (line,) = errors("rules: [' ']\ntasks: [Fine]")
+    assert line.startswith("stdin:1: rule 1")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "no tasks"),
+        ("- title: !important fix", "as a tag"),
+        ("- title: &nbsp handling", "as an anchor"),
+        ("- title: *bold* move", "YAML"),
+        ("- title: Step: one", "quote a text"),
+        ("- A\n---\n- B", "second document"),
+        ("- " * 200 + "A", "too deeply"),
+        ('{"tasks": [{"title": "A", "title": "B"}]}', "given twice"),
+        ('{"tasks": [],}', "not valid JSON"),
+        (
+            "- &a0 [x]\n" + "".join(f"- &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
+            "more than",
+        ),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_file_that_would_be_misread_is_refused(errors, text, cause):
+    assert cause in errors(text)[0]
+
+
+def test_a_comment_after_a_sentence_is_pointed_out(cli, project):
+    result = cli.run("plan", project, "-", stdin="- title: Show the # of items\n  key: a # fine")
+    assert result.returncode == 0
+    assert "'# of items' is left out" in result.stderr and "fine" not in result.stderr
