@@ -14,7 +14,7 @@ from piyaz_gql.model.results import DuplicateEdge, EdgeResult, Result
 from piyaz_gql.operations.access import tokens
 from piyaz_gql.operations.claims import claims, reviews
 from piyaz_gql.operations.edges import edges
-from piyaz_gql.operations.projects import projects
+from piyaz_gql.operations.projects import projects, redaction
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks import deletion, plans, questions, updates
 from piyaz_gql.reporting import report
@@ -59,6 +59,12 @@ class Mutation:
         projects.delete_project,
         payloads.DeletePayload,
         "Deletes a project for good. Previews by default.",
+    )
+    project_redact = _mutation(
+        redaction.redact,
+        payloads.RedactPayload,
+        "Replaces a secret by [redacted] in all that a project stores, history included. "
+        "Admins only. It may take several transactions, so repeat a call that was cut short.",
     )
     task_create = _mutation(
         plans.create_task,
