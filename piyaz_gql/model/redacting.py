@@ -16,13 +16,13 @@ Value = TypeVar("Value")
 MARK = "[redacted]"
 
 _SHORT_MARK = "[redact]"  # no longer than any secret, for a text that is at its limit
+# Ids, refs and digests, which no caller writes.
 _OURS = frozenset(
     """
     id identifier project_id ref task_ref target_task_ref task_refs edge_id rule_id field
-    source_ref target_ref token claim_token
+    source_ref target_ref token claim_token imported
     """.split()
 )
-_JSON = frozenset({"answer", "imported"})
 _NAMES_IN_JSON = frozenset({*EdgeType, *HintCode})
 _LIMITS = {
     "title": limits.TITLE,
@@ -55,14 +55,27 @@ class Secret:
         return bool(self._whole.search(text))
 
     def taken_from(self, value: Value, name: str = "") -> Value:
-        """A copy of a record, or of the value of its field `name`. Counts the occurrences."""
+        """A copy of a record, or of the value of a field of that name. Counts the occurrences."""
         return self._clean(value, name)  # type: ignore[no-any-return]
+
+    def taken_from_json(self, text: str) -> str:
+        def cleaned(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: it if key in _OURS else cleaned(it) for key, it in value.items()}
+            if isinstance(value, list):
+                return [cleaned(item) for item in value]
+            if isinstance(value, str) and not (value in _NAMES_IN_JSON or is_uuid(value)):
+                return self._clean_text(value)
+            return value
+
+        after = cleaned(before := json.loads(text))
+        return text if after == before else json.dumps(after, ensure_ascii=False)
 
     def _clean(self, value: Any, name: str) -> Any:
         if name in _OURS or isinstance(value, Enum):
             return value
         if isinstance(value, str):
-            return self._clean_json(value) if name in _JSON else self._clean_text(value, name)
+            return self._clean_text(value, name)
         if isinstance(value, list):
             items = [self._clean(item, name) for item in value]
             return value if items == value else _distinct(items)
@@ -88,19 +101,6 @@ class Secret:
                     count += text.count(f"{found}…")
                     text = text.replace(f"{found}…", f"{mark}…")
         return text, count
-
-    def _clean_json(self, text: str) -> str:
-        def cleaned(value: Any) -> Any:
-            if isinstance(value, dict):
-                return {key: it if key in _OURS else cleaned(it) for key, it in value.items()}
-            if isinstance(value, list):
-                return [cleaned(item) for item in value]
-            if isinstance(value, str) and not (value in _NAMES_IN_JSON or is_uuid(value)):
-                return self._clean_text(value)
-            return value
-
-        after = cleaned(before := json.loads(text))
-        return text if after == before else json.dumps(after, ensure_ascii=False)
 
 
 def _any_of(texts: set[str]) -> str:

@@ -59,18 +59,23 @@ def _of_record(read: Callable[[Stored], object], secret: Secret, stored: Stored)
     return properties(record, changed_fields(before, record))
 
 
-def _of_property(name: str, secret: Secret, stored: Stored) -> Changes:
-    text = secret.taken_from(stored[name], name)
-    return {} if text == stored[name] else {name: text}
+def _of_edge(secret: Secret, stored: Stored) -> Changes:
+    note = secret.taken_from(stored["note"], "note")
+    return {} if note == stored["note"] else {"note": note}
+
+
+def _of_receipt(secret: Secret, stored: Stored) -> Changes:
+    answer = secret.taken_from_json(stored["answer"])
+    return {} if answer == stored["answer"] else {"answer": answer}
 
 
 # Every place where a project's text is stored, as find_suspects.cypher names them.
 _PLACES: dict[str, Callable[[Secret, Stored], Changes]] = {
     "project": partial(_of_record, WHOLE_PROJECT.read_map),
     "task": _of_task,
-    "edge": partial(_of_property, "note"),
+    "edge": _of_edge,
     "event": partial(_of_record, read_event),
-    "receipt": partial(_of_property, "answer"),
+    "receipt": _of_receipt,
 }
 
 
