@@ -2,16 +2,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
+from support.claims import let_expire, taken
 from support.client import codes, mutation_text
 from support.servers import eventually
 
-
-def taken(claim):
-    return claim["task"] and claim["task"]["ref"]
-
-
-def let_expire(api, ref):
-    eventually(lambda: api.task(ref, "claim { expired }")["claim"]["expired"])
+STOP = ["NOTHING_READY", "NEEDS_PERSON"]
 
 
 def while_a_claim_waits(api, project, act):
@@ -159,7 +154,7 @@ def test_a_task_out_of_attempts_waits_for_a_new_spec(api, project):
         token = api.claim(project, maxAttempts=2)["claimToken"]
         api.update(ref, claimToken=token, implementationPlan=f"The worker's own plan {number}")
         api.do("claimRelease", taskId=ref, claimToken=token)
-    (hint,) = api.claim(project, maxAttempts=2)["hints"]
+    hint, _ = api.claim(project, maxAttempts=2)["hints"]
     assert f"Out of attempts: {ref}" in hint["message"]
     api.update(ref, description="Clearer")
     assert api.claim(project, maxAttempts=2)["task"]["attempts"] == 1
@@ -194,7 +189,7 @@ def test_a_waiting_claim_wakes_when_a_lease_runs_out(api, project):
 
 def test_a_wait_ends_with_a_hint(api):
     project, _ = api.graph("A(draft)")
-    assert codes(api.claim(project, waitSeconds=1), "hints") == ["NOTHING_READY"]
+    assert codes(api.claim(project, waitSeconds=1), "hints") == STOP
 
 
 def test_a_worker_that_hung_up_while_waiting_is_given_nothing(api):
@@ -204,7 +199,7 @@ def test_a_worker_that_hung_up_while_waiting_is_given_nothing(api):
     with pytest.raises(httpx.ReadTimeout):
         api.http.post("/graphql", json=body, timeout=0.5)
     api.update(task["B"], status="DONE")
-    assert codes(api.claim(project, tags=["none"], waitSeconds=1), "hints") == ["NOTHING_READY"]
+    assert codes(api.claim(project, tags=["none"], waitSeconds=1), "hints") == STOP
     assert api.task(task["A"], "state") == {"state": "READY"}
 
 

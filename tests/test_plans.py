@@ -1,3 +1,4 @@
+import pytest
 from support.client import NOTE, edge, refs
 
 
@@ -71,3 +72,20 @@ def test_a_preview_checks_and_writes_nothing(api, project):
     assert result["edgeCount"] == 1
     assert api.project(project, "revision categories") == {"revision": 1, "categories": []}
     assert api.new_task(project) == f"{project}-1"
+
+
+@pytest.mark.parametrize("preview", [True, False])
+@pytest.mark.parametrize(
+    "tasks",
+    [
+        [{"category": f"c{n}"} for n in range(1001)],
+        [{"links": [f"https://a.example/{n}" for n in range(1000)], "prUrl": "https://b.example"}],
+    ],
+    ids=["categories", "links"],
+)
+def test_a_preview_refuses_all_that_applying_would(api, project, tasks, preview):
+    entries = [{"key": str(n), "task": {"title": "t", **task}} for n, task in enumerate(tasks)]
+    assert api.refused("planApply", projectId=project, tasks=entries, preview=preview) == (
+        "LIMIT_EXCEEDED"
+    )
+    assert api.project(project, "revision categories") == {"revision": 1, "categories": []}

@@ -117,3 +117,23 @@ def test_reads_beside_deletions_and_edits_never_fail_unexpectedly(api, other_api
 
     _, *seen = at_once(take_apart, read, read)
     assert {"sound"} <= set.union(*seen) <= {"sound", "NOT_FOUND"}
+
+
+def test_a_parent_and_a_dependency_that_each_are_half_of_a_ring_are_never_both_stored(
+    api, other_api
+):
+    _, task = api.graph(" ".join(f"P{n}>X{n} C{n}" for n in range(25)))
+    for n in range(25):
+        halves = at_once(
+            partial(api.attempt, "taskUpdate", taskId=task[f"C{n}"], parentId=task[f"P{n}"]),
+            partial(other_api.attempt, "edgeCreate", **edge(task[f"X{n}"], task[f"C{n}"])),
+        )
+        assert sorted(map(codes, halves)) == [[], ["CYCLE"]]
+
+
+def test_children_that_finish_together_finish_their_parent_once(api, race):
+    project, task = api.graph("Y>P", P=" ".join(f"C{n}" for n in range(8)))
+    results = race("taskUpdate", [{"taskId": task[f"C{n}"], "status": "DONE"} for n in range(8)])
+    assert [ready["ref"] for result in results for ready in result["nowReady"]] == [task["Y"]]
+    finishes = [e for e in api.events(project) if (e["taskRef"], e["after"]) == (task["P"], "DONE")]
+    assert len(finishes) == 1

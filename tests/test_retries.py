@@ -76,3 +76,18 @@ def test_a_key_is_forgotten_after_a_day(api, project, driver):
     assert api.do("taskCreate", **given)["task"]["ref"] == f"{project}-1"
     driver.execute_query(age, id=project_id, ms=3_600_000)
     assert api.do("taskCreate", **given)["task"]["ref"] == f"{project}-2"
+
+
+def test_a_key_is_spent_only_as_long_as_its_write_is_in_the_project(api, project):
+    def create(key):
+        return api.do("taskCreate", projectId=project, task={"title": key}, idempotencyKey=key)
+
+    kept = create("before the export")
+    backup = api.export(project)
+    create("after the export")
+    api.do("projectDelete", projectId=project, preview=False)
+    api.import_file(backup).raise_for_status()
+    api.new_task(project, "At the revision that the lost write had")
+    assert create("before the export") == kept
+    again = create("after the export")
+    assert again["task"]["ref"] == f"{project}-3" and create("after the export") == again

@@ -96,6 +96,5 @@ def test_only_the_worker_is_told_to_acknowledge(api, work):
 def test_finishing_does_not_clear_it_and_a_new_claim_does(api, work):
     api.update(work["B"], executionRecord="The schema changed")
     assert api.update(work["A"], claimToken=work["token"], status="IN_REVIEW")["task"]["stale"]
-    assert not api.update(work["A"], status="IN_PROGRESS")["task"]["stale"]
-    api.update(work["B"], executionRecord="And again")
+    assert api.update(work["A"], status="IN_PROGRESS")["task"]["stale"]
     assert not api.do("claimAcquire", taskId=work["A"], worker="w")["task"]["stale"]

@@ -120,10 +120,13 @@ class Api:
     def claim(self, project, worker="worker", **given):
         return self.do("claimAcquire", projectId=project, worker=worker, **given)
 
-    def graph(self, notation):
-        """A new project from text like "A>B(x)>C(done) D>B". Returns it, and refs by name."""
+    def graph(self, notation, **families):
+        """A new project from text like "A>B(x)>C(done) D>B". Returns it, and refs by name.
+
+        P="C D" makes P the parent of C and D.
+        """
         tasks, edges = {}, []
-        for chain in notation.split():
+        for chain in " ".join([notation, *families, *families.values()]).split():
             names = []
             for name, mark in re.findall(r"(\w+)(?:\((\w+)\))?", chain):
                 task = tasks.setdefault(name, {"title": f"Task {name}"})
@@ -131,6 +134,9 @@ class Api:
                     task["status"] = _MARKS.get(mark, mark.upper())
                 names.append(name)
             edges += [edge(a, b, note=f"Edge note {a}{b}") for a, b in pairwise(names)]
+        for parent, children in families.items():
+            for name in re.findall(r"(?<![(\w])\w+", children):
+                tasks[name]["parentId"] = parent
         project = self.new_project()
         return project, self.plan(project, tasks, edges)
 
@@ -145,6 +151,10 @@ class Api:
     def project(self, key, select):
         document = f"query($id: ID!) {{ project(id: $id) {{ {select} }} }}"
         return self.query(document, id=key)["project"]
+
+    def states(self, task):
+        """By the names that `graph` returned."""
+        return {name: self.task(ref, "state")["state"] for name, ref in task.items()}
 
     def revision(self, project):
         return self.project(project, "revision")["revision"]

@@ -13,6 +13,26 @@ WEIGHTS = {
 class Oracle(nx.DiGraph):
     """Nodes are task numbers, and an edge runs from a dependent to its prerequisite."""
 
+    def parent(self, task):
+        return self.nodes[task].get("parent")
+
+    def ancestors(self, task):
+        found = []
+        while (task := self.parent(task)) and task not in found:
+            found.append(task)
+        return found
+
+    def children(self, task):
+        return [other for other in self if self.parent(other) == task]
+
+    def spelt_out(self):
+        """With an edge for all that parents imply. The analyses below are for such a graph."""
+        graph = self.copy()
+        for task in self:
+            graph.add_edges_from((task, child) for child in self.children(task))
+            graph.add_edges_from((task, t) for above in self.ancestors(task) for t in self[above])
+        return graph
+
     def status(self, task):
         return self.nodes[task]["status"]
 
@@ -22,6 +42,10 @@ class Oracle(nx.DiGraph):
         return {other for near in passed for other in self[near]} - set(cancelled)
 
     def blockers(self, task):
+        parking = (t for t in self.ancestors(task) if self.status(t) in ("DRAFT", "CANCELLED"))
+        return sorted({*self.awaited(task), *parking})
+
+    def awaited(self, task):
         return sorted(other for other in self.prerequisites(task) if self.status(other) != "DONE")
 
     def state(self, task):
@@ -50,7 +74,7 @@ class Oracle(nx.DiGraph):
         return [task for task in self if self.status(task) not in ("DONE", "CANCELLED")]
 
     def wave(self, task):
-        return 1 + max(map(self.wave, self.blockers(task)), default=0)
+        return 1 + max(map(self.wave, self.awaited(task)), default=0)
 
     def execution_order(self):
         order = sorted(self.unfinished(), key=lambda task: (self.wave(task), self.rank(task)))
@@ -58,7 +82,7 @@ class Oracle(nx.DiGraph):
 
     def critical_path(self, by):
         def chains(task):
-            return [[*chain, task] for b in self.blockers(task) for chain in chains(b)] or [[task]]
+            return [[*chain, task] for b in self.awaited(task) for chain in chains(b)] or [[task]]
 
         def weight(chain):
             return sum(WEIGHTS[by](self.nodes[task]) for task in chain)
