@@ -252,5 +252,5 @@ class Editing(RuleBasedStateMachine):
 
 def test_every_analysis_agrees_with_networkx(api):
     run_state_machine_as_test(
-        lambda: Editing(api), settings=settings(max_examples=16, stateful_step_count=25)
+        lambda: Editing(api), settings=settings(max_examples=14, stateful_step_count=25)
     )

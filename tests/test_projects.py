@@ -94,3 +94,18 @@ def test_projects_are_listed_oldest_first(api):
             break
         after = page["pageInfo"]["endCursor"]
     assert [name for name in seen if name in made] == made
+
+
+def test_records_from_before_a_field_was_added_take_its_default(api, project, driver):
+    ref = api.new_task(project, decisions=["Use UTC"])
+    driver.execute_query(
+        "MATCH (p:Project {identifier: $project}), (t:Task {ref: $ref}) "
+        "REMOVE p.require_review, p.waiting, p.stamp, p.last_rule_number, "
+        "t.kind, t.child_count, t.review_attempts, t.needs_worker",
+        project=project,
+        ref=ref,
+    )
+    found = api.project(project, "requireReview rules { id } progress { waiting }")
+    assert found == {"requireReview": False, "rules": [], "progress": {"waiting": 0}}
+    assert api.task(ref, "kind pastAttempts { note }") == {"kind": "WORK", "pastAttempts": []}
+    assert api.claim(project)["task"]["ref"] == ref
