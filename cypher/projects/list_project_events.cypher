@@ -4,4 +4,4 @@ UNWIND range($args.after + 1, $args.until) AS revision
 MATCH (e:Event {project_id: $args.project_id, revision: revision})
 USING INDEX SEEK e:Event(project_id, revision)
 WITH e ORDER BY revision
-RETURN collect(properties(e)) AS events
+RETURN collect([field IN $args.fields | e[field]]) AS events

@@ -15,4 +15,4 @@ CALL (task) {
   WITH e, revision ORDER BY revision DESC
   RETURN count(e) AS total, collect(CASE WHEN revision < $args.before THEN e END) AS events
 }
-RETURN collect([total, [e IN events[..$args.limit] | properties(e)]]) AS tasks
+RETURN collect([total, [e IN events[..$args.limit] | [field IN $args.fields | e[field]]]]) AS tasks

@@ -12,7 +12,7 @@ from strawberry.schema.schema_converter import GraphQLCoreConverter
 import piyaz_gql.api.enums  # noqa: F401 (must come before any type that uses one)
 from piyaz_gql.model import limits
 from piyaz_gql.model.pages import Window, window
-from piyaz_gql.model.times import iso
+from piyaz_gql.model.times import from_iso, iso
 from piyaz_gql.operations.briefings.contexts import check_budget
 
 Node = TypeVar("Node")
@@ -20,7 +20,10 @@ Resolver = TypeVar("Resolver")
 
 DateTime = NewType("DateTime", int)
 DATE_TIME = strawberry.scalar(
-    name="DateTime", description="An instant in ISO 8601, in UTC.", serialize=iso
+    name="DateTime",
+    description="An instant in ISO 8601, in UTC.",
+    serialize=iso,
+    parse_value=from_iso,
 )
 
 LONG_TEXT = 25  # the cost of a text that may hold limits.LONG_TEXT characters

@@ -22,7 +22,7 @@ from piyaz_gql.api.common import (
 )
 from piyaz_gql.api.inputs import TaskFilter
 from piyaz_gql.api.many_tasks import with_tasks
-from piyaz_gql.api.scope import Info
+from piyaz_gql.api.scope import Info, task_fields
 from piyaz_gql.api.selections import selected
 from piyaz_gql.api.task import Edge, OfType, Task
 from piyaz_gql.api.values import Event, Progress, Rule
@@ -30,7 +30,7 @@ from piyaz_gql.model import records, schedule
 from piyaz_gql.model.enums import AttentionReason, PathMeasure, ProjectStatus, TaskState
 from piyaz_gql.model.limits import DEFAULT_BUDGET_BYTES, DEFAULT_PAGE
 from piyaz_gql.operations.analysis import analysis, attention
-from piyaz_gql.operations.briefings import contexts
+from piyaz_gql.operations.briefings import overviews
 from piyaz_gql.operations.edges import edges
 from piyaz_gql.operations.projects import history, rules
 from piyaz_gql.operations.services import Call
@@ -185,14 +185,31 @@ class Project:
     )
     @staticmethod
     async def overview(project: Row, info: Info, max_bytes: MaxBytes = DEFAULT_BUDGET_BYTES) -> str:
-        return await info.context.read(contexts.overview, project, max_bytes)
+        return await info.context.read(overviews.overview, project, max_bytes)
+
+    @resolves(
+        str,
+        "What needs a person, and what has been finished, sent back, cancelled, added, started "
+        "and decided since a time. In Markdown, within a budget.",
+        cost=500,
+        is_document=True,
+    )
+    @staticmethod
+    async def digest(
+        project: Row,
+        info: Info,
+        since: Annotated[DateTime, argument(description="When the reader last looked.")],
+        max_bytes: MaxBytes = DEFAULT_BUDGET_BYTES,
+    ) -> str:
+        return await info.context.read(overviews.digest, project, since, max_bytes)
 
     @resolves(Page[Event], "Its events, newest first.", cost=5)
     @staticmethod
     async def history(
         project: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
-        return await info.context.read(history.of_project, project, page(first, after))
+        asked = (page(first, after), task_fields(info, "nodes"))
+        return await info.context.read(history.of_project, project, *asked)
 
 
 async def _rules(call: Call, project_ids: Sequence[str]) -> Sequence[object]:

@@ -50,7 +50,7 @@ class Query:
     async def task(self, info: Info, id: Annotated[ID, argument(description=TASK_ID)]) -> object:
         scope, fields = info.context, task_fields(info)
         if _WITH_CONTEXT.issuperset(fields) and (asked := arguments_of(info, "context")):
-            context = ContextAsked(asked["depth"], asked["maxBytes"])
+            context = ContextAsked(asked["depth"], asked["maxBytes"], asked["earlierWork"])
             return await scope.read(scope.ahead.task_with_context, id, context)
         return (await scope.read(task_lists.find_tasks, [id], fields))[0]
 
@@ -82,5 +82,6 @@ class Subscription:
             int | None, argument(description="The last revision seen. By default, the latest.")
         ] = UNSET,
     ) -> AsyncGenerator[Event, None]:
-        async for event in history.follow(info.context.call, project_id, given(after_revision)):
+        asked = (project_id, given(after_revision), task_fields(info))
+        async for event in history.follow(info.context.call, *asked):
             yield event  # type: ignore[misc]

@@ -15,6 +15,7 @@ from piyaz_gql.operations.tasks.task_lists import Fields
 class ContextAsked(NamedTuple):
     depth: ContextDepth
     max_bytes: int
+    earlier_work: int
 
 
 class ReadAhead:

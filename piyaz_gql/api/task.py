@@ -26,7 +26,7 @@ from piyaz_gql.api.common import (
 )
 from piyaz_gql.api.many_tasks import with_tasks
 from piyaz_gql.api.read_ahead import ContextAsked
-from piyaz_gql.api.scope import Info
+from piyaz_gql.api.scope import Info, task_fields
 from piyaz_gql.api.selections import HANDLE
 from piyaz_gql.api.values import Attempt, Claim, Context, Criterion, Decision, Event, Link, Progress
 from piyaz_gql.model import records
@@ -42,7 +42,12 @@ from piyaz_gql.model.enums import (
     TaskStatus,
 )
 from piyaz_gql.model.errors import refusal
-from piyaz_gql.model.limits import DEFAULT_BUDGET_BYTES, DEFAULT_PAGE
+from piyaz_gql.model.limits import (
+    DEFAULT_BUDGET_BYTES,
+    DEFAULT_EARLIER_WORK,
+    DEFAULT_PAGE,
+    EARLIER_WORK,
+)
 from piyaz_gql.model.pages import Window
 from piyaz_gql.operations.analysis import walks
 from piyaz_gql.operations.analysis.steps import Side
@@ -221,8 +226,15 @@ class Task:
             ContextDepth, argument(description="Whom to write it for.")
         ] = ContextDepth.WORKING,
         max_bytes: MaxBytes = DEFAULT_BUDGET_BYTES,
+        earlier_work: Annotated[
+            int,
+            number(
+                f"How many finished tasks like this one to suggest, from 0 to {EARLIER_WORK}.",
+                contexts.check_earlier_work,
+            ),
+        ] = DEFAULT_EARLIER_WORK,
     ) -> object:
-        scope, asked = info.context, ContextAsked(depth, max_bytes)
+        scope, asked = info.context, ContextAsked(depth, max_bytes, earlier_work)
         if ahead := scope.ahead.take_context(task, asked):
             return ahead
         contexts.check_budget(max_bytes)
@@ -283,11 +295,13 @@ class Task:
     async def history(
         task: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
-        return await info.context.load(history.of_tasks, task, page(first, after))
+        asked = (page(first, after), task_fields(info, "nodes"))
+        return await info.context.load(history.of_tasks, task, *asked)
 
     @resolves(
         Page[Event],
-        "The events that alter its AGENT document upstream or in its spec, oldest first.",
+        "The events that alter its AGENT document upstream, in its spec, in its ancestors or in "
+        "the rules, oldest first.",
         cost=100,
         reads=(*HANDLE, "seen_revision"),
     )
@@ -299,7 +313,7 @@ class Task:
         first: First = DEFAULT_PAGE,
         after: After = UNSET,
     ) -> object:
-        asked = (given(since_revision), page(first, after))
+        asked = (given(since_revision), page(first, after), task_fields(info, "nodes"))
         return await info.context.load(history.context_changes, task, *asked)
 
 

@@ -4,20 +4,21 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
+from sys import maxsize
 
-from piyaz_gql.context.parts import Entries, Entry, Omission, Part, Section, Text, Worth
+from piyaz_gql.context.markdown import size_of
+from piyaz_gql.context.parts import Aside, Entries, Entry, Omission, Part, Section, Text, Worth
 from piyaz_gql.model.enums import SectionKind
 
 Draft = Sequence[tuple[SectionKind, Sequence[Part]]]
 
-_LEADING_ENTRIES = 20
-_OWN_OPENING_BYTES = 240  # so that a crowd of neighbours cannot hide what the task is
+_OPENING_BYTES = 240  # enough to tell what a task or a rule is about
 _UNFINISHED_MARGIN = re.compile(r"\n *>? ?\Z")
 
 
 def fit(draft: Draft, max_bytes: int) -> tuple[list[Section], list[Omission]]:
     sections = _write(draft)
-    excess = sum(_bytes(section.markdown) for section in sections) - max_bytes
+    excess = sum(size_of(section.markdown) for section in sections) - max_bytes
     if excess <= 0:  # a list or text that was fetched short is longer than the budget by itself
         return sections, []
     _Shortener([part for _, parts in draft for part in parts], excess, max_bytes).shorten()
@@ -34,40 +35,58 @@ class _Shortener:
         self._max_bytes = max_bytes
 
     def shorten(self) -> None:
-        reserved = [self._reserved(entries) for entries in self._lists]
         self._cut(self._texts(Worth.BACKGROUND))
-        self._drop_down_to([max(count, _LEADING_ENTRIES) for count in reserved])
+        reserved = [self._reserve(entries) for entries in self._lists]
+        self._drop_down_to(list(map(max, reserved, [entries.leading for entries in self._lists])))
         self._cut(self._texts(Worth.NEAR))
-        self._cut(self._texts(Worth.OWN), lowest=_OWN_OPENING_BYTES)
+        self._cut(self._texts(Worth.OWN), lowest=_OPENING_BYTES)
         self._drop_down_to(reserved)
+        self._drop_asides()
         self._cut(self._texts(Worth.OWN))
         self._cut(self._texts(Worth.ESSENTIAL))
         self._drop_down_to([0] * len(self._lists))
+        self._cut_through_floors(self._parts)
 
-    def _reserved(self, entries: Entries) -> int:
+    def _reserve(self, entries: Entries) -> int:
+        """How many of its entries go last of all. Long ones are cut to let more into its share."""
         if entries.reserved_share in (0, 1):
             return len(entries.shown) if entries.reserved_share else 0
+        share = int(entries.reserved_share * self._max_bytes)
+        past_share = sum(map(_entry_size, entries.shown)) - share
+        self._cut(texts_in([entries]), lowest=_OPENING_BYTES, at_most=past_share)
         sizes = list(accumulate(map(_entry_size, entries.shown)))
-        return max(_LEADING_ENTRIES, bisect_right(sizes, entries.reserved_share * self._max_bytes))
+        return max(entries.leading, bisect_right(sizes, share))
 
     def _texts(self, worth: Worth) -> Iterator[Text]:
-        return (text for text in _texts_in(self._parts) if text.worth is worth)
+        return (text for text in texts_in(self._parts) if text.worth is worth)
 
-    def _cut(self, candidates: Iterable[Text], lowest: int = 0) -> None:
+    def _drop_asides(self) -> None:
+        for part in reversed(self._parts):
+            if isinstance(part, Aside) and self._excess > 0:
+                self._excess -= size_of(part.body)
+                part.body = ""
+
+    def _cut_through_floors(self, parts: Iterable[Part]) -> None:
+        texts = list(texts_in(parts))
+        for text in texts:
+            text.floor = 0
+        self._cut(texts)
+
+    def _cut(self, candidates: Iterable[Text], lowest: int = 0, at_most: int = maxsize) -> None:
         """Cuts the longest texts down to one level, the highest at which the document fits."""
-        if self._excess <= 0:
+        if (wanted := min(self._excess, at_most)) <= 0:
             return
         texts = list(candidates)
-        sizes = [(_text_size(text), text.floor, _bytes(_mark(text))) for text in texts]
+        sizes = [(_text_size(text), text.floor, size_of(_mark(text))) for text in texts]
         now = sum(size for size, _, _ in sizes)
 
         def total_at(level: int) -> int:
             return sum([min(size, max(level, floor) + mark) for size, floor, mark in sizes])
 
         level = lowest
-        if total_at(lowest) < now - self._excess:
+        if total_at(lowest) < now - wanted:
             levels = range(lowest, self._max_bytes)
-            level = levels[bisect_right(levels, now - self._excess, key=total_at) - 1]
+            level = levels[bisect_right(levels, now - wanted, key=total_at) - 1]
         for text, (size, floor, mark) in zip(texts, sizes, strict=True):
             if max(level, floor) + mark < size:
                 text.kept = max(level, floor)
@@ -90,27 +109,20 @@ class _Shortener:
                 return
 
     def _pop(self, entries: Entries) -> Entry:
-        self._excess -= _bytes(_more_line(entries))
+        self._excess -= size_of(_more_line(entries))
         entry = entries.shown.pop()
-        self._excess += _bytes(_more_line(entries)) - _entry_size(entry)
+        self._excess += size_of(_more_line(entries)) - _entry_size(entry)
         return entry
 
     def _refill(self, entries: Entries, entry: Entry) -> None:
         """If the last entry dropped was large, part of it is worth more than the empty room."""
         if -self._excess > self._max_bytes // 10:
-            self._excess -= _bytes(_more_line(entries))
+            self._excess -= size_of(_more_line(entries))
             entries.shown.append(entry)
-            self._excess += _bytes(_more_line(entries)) + _entry_size(entry)
-            texts = list(_texts_in(entry.parts))
-            for text in texts:
-                text.floor = 0
-            self._cut(texts)
+            self._excess += size_of(_more_line(entries)) + _entry_size(entry)
+            self._cut_through_floors(entry.parts)
             if self._excess > 0:
                 self._pop(entries)
-
-
-def _bytes(text: str) -> int:
-    return len(text) if text.isascii() else len(text.encode())
 
 
 def _mark(text: Text) -> str:
@@ -123,14 +135,14 @@ def _more_line(entries: Entries) -> str:
 
 
 def _text_size(text: Text) -> int:
-    return _bytes(text.body) if text.kept is None else text.kept + _bytes(_mark(text))
+    return size_of(text.body) if text.kept is None else text.kept + size_of(_mark(text))
 
 
 def _entry_size(entry: Entry) -> int:
-    return sum([_bytes(p) if isinstance(p, str) else _text_size(p) for p in entry.parts])
+    return sum([size_of(p) if isinstance(p, str) else _text_size(p) for p in entry.parts])
 
 
-def _texts_in(parts: Iterable[Part]) -> Iterator[Text]:
+def texts_in(parts: Iterable[Part]) -> Iterator[Text]:
     for part in parts:
         if isinstance(part, Text):
             yield part
@@ -150,7 +162,7 @@ def _written(parts: Iterable[Part]) -> str:
         elif isinstance(part, Entries):
             pieces += [_written(entry.parts) for entry in part.shown]
             pieces.append(_more_line(part))
-        elif part.kept is None:
+        elif isinstance(part, Aside) or part.kept is None:
             pieces.append(part.body)
         else:
             # "ignore" drops the character that the cut went through.
@@ -162,7 +174,7 @@ def _written(parts: Iterable[Part]) -> str:
 def _omissions(draft: Draft) -> list[Omission]:
     found = []
     for kind, parts in draft:
-        cut = (text for text in _texts_in(parts) if text.kept is not None)
+        cut = (text for text in texts_in(parts) if text.kept is not None)
         found += [Omission(kind, text.task_ref, text.what, 1) for text in cut]
         for part in parts:
             if isinstance(part, Entries) and (missing := part.total - len(part.shown)):

@@ -3,71 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from piyaz_gql.context.markdown import after_label, inline, quote
+from piyaz_gql.context.items import Item, Line, distance, shared_line
 from piyaz_gql.context.neighbourhood import Neighbour
-from piyaz_gql.context.parts import Entry, Part, Text, Worth
-from piyaz_gql.context.sheet import SHORT_TEXT_FLOOR, Sheet, at_depth, is_blank
-from piyaz_gql.model.enums import ContextDepth, EdgeType, TaskStatus
+from piyaz_gql.context.parts import Aside, Part, Worth
+from piyaz_gql.context.sheet import RESERVED_SHARE, Sheet
+from piyaz_gql.model.enums import PARKING, EdgeType
 
-# Blockers are cut last, but thousands of them must not crowd out the task itself.
-_BLOCKERS_SHARE = 0.25
 _MOST_COPIES_OF_A_NOTE = 2
-_DETAIL = "    "
 
 
-class _Item:
-    """One other task as a list item, with its details nested under it."""
-
-    def __init__(self, sheet: Sheet, other: Neighbour, worth: Worth = Worth.NEAR) -> None:
-        self._other = other
-        self._ref = sheet.ref(other.number)
-        self._worth = Worth.BACKGROUND if other.hop > 1 else worth
-        title = self._text(inline(other.title), "title", ContextDepth.SUMMARY, worth)
-        title.floor = SHORT_TEXT_FLOOR
-        self.entry = Entry([f"- **{self._ref}** ", title], other.hop)
-
-    def _text(self, body: str, what: str, depth: ContextDepth, worth: Worth | None = None) -> Text:
-        return Text(body, worth or self._worth, what, self._ref, at_depth(self._ref, depth))
-
-    def status(self, remark: str = "") -> "_Item":
-        self.entry.parts.append(f" ({self._other.status}{remark})\n")
-        return self
-
-    def distance(self) -> "_Item":
-        return self.status(", indirect" if self._other.hop > 1 else "")
-
-    def lines(
-        self, lines: list[tuple[str, str]], what: str, worth: Worth | None = None, floor: int = 0
-    ) -> "_Item":
-        """Labelled lines that are cut as one text, so that many cost no more than a long one."""
-        if lines:
-            body = "\n  - ".join([f"{label}:{after_label(text, _DETAIL)}" for label, text in lines])
-            first_label = lines[0][0] + ":"
-            text = self._text(body[len(first_label) :], what, ContextDepth.WORKING, worth)
-            text.floor = floor
-            self.entry.parts += [f"  - {first_label}", text, "\n"]
-        return self
-
-    def notes(self, lines: list[tuple[str, str]]) -> "_Item":
-        return self.lines(lines, "notes", floor=SHORT_TEXT_FLOOR if self._other.hop == 1 else 0)
-
-    def quote(self, label: str, text: str | None, what: str, worth: Worth | None = None) -> "_Item":
-        if text and not is_blank(text):
-            body = self._text(quote(text, _DETAIL), what, ContextDepth.AGENT, worth)
-            self.entry.parts += [f"  - {label}:\n{_DETAIL}> ", body, "\n"]
-        return self
-
-    def work(self, record_label: str, decision_label: str) -> "_Item":
-        other = self._other
-        self.quote(record_label, other.record, "execution record")
-        if other.status == TaskStatus.DONE and is_blank(other.record):
-            self.entry.parts.append("  - No execution record.\n")
-        if other.pr_url:
-            self.lines([("Pull request", other.pr_url)], "pull request")
-        return self.lines([(decision_label, text) for text in other.decisions or ()], "decisions")
-
-
-def _reasons(sheet: Sheet, other: Neighbour) -> list[tuple[str, str]]:
+def _reasons(sheet: Sheet, other: Neighbour) -> list[Line]:
     return _without_repeats(
         ("Why, for", sheet.ref(note.source), note.text)
         if note.edge_type == EdgeType.DEPENDS_ON
@@ -76,12 +21,12 @@ def _reasons(sheet: Sheet, other: Neighbour) -> list[tuple[str, str]]:
     )
 
 
-def _expectations(sheet: Sheet, other: Neighbour) -> list[tuple[str, str]]:
+def _expectations(sheet: Sheet, other: Neighbour) -> list[Line]:
     return _without_repeats(("Expects of", sheet.ref(n.target), n.text) for n in other.notes)
 
 
-def _without_repeats(notes: Iterable[tuple[str, str, str]]) -> list[tuple[str, str]]:
-    """Imported edges share a few notes, which would otherwise fill half of a document."""
+def _without_repeats(notes: Iterable[tuple[str, str, str]]) -> list[Line]:
+    """A note that a script put on many edges would otherwise fill half of a document."""
     notes = list(notes)
     sharing = defaultdict(list)
     for label, ref, text in notes:
@@ -98,29 +43,41 @@ def _without_repeats(notes: Iterable[tuple[str, str, str]]) -> list[tuple[str, s
 
 def blocked(sheet: Sheet) -> list[Part]:
     found = sheet.around.blockers
-    entries = [_Item(sheet, other, Worth.ESSENTIAL).status().entry for other in found.nearest]
-    return sheet.entries(entries, "blockers", found.total, reserved_share=_BLOCKERS_SHARE)
+    parking = [Neighbour.of(task) for task in sheet.around.ancestors if task.status in PARKING]
+    items = [Item(sheet, other, ", which parks all below it", Worth.ESSENTIAL) for other in parking]
+    items += [
+        Item(sheet, other, distance(sheet, other), Worth.ESSENTIAL) for other in found.nearest
+    ]
+    entries, total = [item.entry for item in items], len(parking) + found.total
+    return sheet.entries(entries, "blockers", total, reserved_share=RESERVED_SHARE)
 
 
 def prerequisites(sheet: Sheet) -> list[Part]:
     found = sheet.around.prerequisites
     entries = [
-        _Item(sheet, other).distance().notes(_reasons(sheet, other)).work("Built", "Decided").entry
+        Item(sheet, other, distance(sheet, other))
+        .notes(_reasons(sheet, other))
+        .work("Built")
+        .decisions("Decided", other.decisions)
+        .entry
         for other in found.nearest
     ]
     parts = sheet.entries(entries, "prerequisites", found.total)
+    parts += shared_line(sheet, sheet.around.bare_prerequisites, "other prerequisites")
     if sheet.around.further.total:
-        parts.append("\nThe graph goes on past hop 2; the task's `upstream` lists all of it.\n")
+        parts.append(
+            Aside("\nThe graph goes on past hop 2; the task's `upstream` lists all of it.\n")
+        )
     return parts
 
 
 def abandoned(sheet: Sheet) -> list[Part]:
     found = sheet.around.abandoned
     entries = [
-        _Item(sheet, other)
-        .status()
+        Item(sheet, other)
         .notes(_reasons(sheet, other))
-        .work("What happened", "Decided then")
+        .work("What happened")
+        .decisions("Decided then", other.decisions)
         .entry
         for other in found.nearest
     ]
@@ -130,15 +87,15 @@ def abandoned(sheet: Sheet) -> list[Part]:
 def downstream(sheet: Sheet) -> list[Part]:
     found = sheet.around.dependents
     entries = [
-        _Item(sheet, other)
-        .distance()
+        Item(sheet, other, distance(sheet, other))
         .notes(_expectations(sheet, other))
         .quote("Description", other.description, "description", Worth.BACKGROUND)
         .lines([("Criterion", text) for text in other.criteria or ()], "criteria", Worth.BACKGROUND)
         .entry
         for other in found.nearest
     ]
-    return sheet.entries(entries, "dependents", found.total)
+    bare = shared_line(sheet, sheet.around.bare_dependents, "other dependents", titled_hops=1)
+    return sheet.entries(entries, "dependents", found.total) + bare
 
 
 def edges(sheet: Sheet) -> list[Part]:
@@ -149,6 +106,7 @@ def edges(sheet: Sheet) -> list[Part]:
         direction = "outgoing" if note.source == sheet.task.number else "incoming"
         verb = "depends on" if note.edge_type == EdgeType.DEPENDS_ON else "relates to"
         statement = f"{sheet.ref(note.source)} {verb} {sheet.ref(note.target)}"
-        item = _Item(sheet, other).status(f"; {note.edge_type}, {direction}")
-        entries.append(item.notes([(statement, note.text)]).entry)
-    return sheet.entries(entries, "edges", found.total)
+        item = Item(sheet, other, f"; {note.edge_type}, {direction}")
+        entries.append(item.notes([(statement, note.text)] if note.text else []).entry)
+    bare = shared_line(sheet, sheet.around.bare_edges, "other related tasks")
+    return sheet.entries(entries, "edges", found.total) + bare

@@ -1,10 +1,15 @@
 """All that a task's documents are made from."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from piyaz_gql.model.enums import EdgeType, TaskStatus
-from piyaz_gql.model.records import Task
+from piyaz_gql.model.enums import EdgeType, TaskKind, TaskStatus
+from piyaz_gql.model.records import Decision, Event, Project, Task
+
+SIBLINGS_SHOWN = 50
+FILES_SHOWN = 10
+OPENING_BYTES = 300  # of a description that stands in for a record
 
 
 class Note(NamedTuple):
@@ -13,44 +18,74 @@ class Note(NamedTuple):
     source: int
     target: int
     edge_type: EdgeType
-    text: str
+    text: str  # empty if nobody wrote it
+
+
+class Work(NamedTuple):
+    """What a finished task left behind."""
+
+    record: str | None
+    asked_for: str | None  # the start of its description, if it has no record
+    files: list[str]  # the first few
+    file_count: int
+    pr_url: str | None
+    branch: str | None
+    commit: str | None
 
 
 class Neighbour(NamedTuple):
     number: int
     title: str
     status: TaskStatus
-    hop: int
-    notes: list[Note]
+    kind: TaskKind = TaskKind.WORK
     # Only in the lists that show them:
-    record: str | None = None
-    pr_url: str | None = None
-    decisions: list[str] | None = None
+    parent_number: int | None = None
+    hop: int = 1
+    notes: Sequence[Note] = ()
+    decisions: Sequence[Decision] = ()
+    work: Work | None = None
     description: str | None = None
     criteria: list[str] | None = None
 
+    @classmethod
+    def of(cls, task: Task) -> "Neighbour":
+        return cls(task.number, task.title, task.status, task.kind)
 
-@dataclass(frozen=True)
-class Neighbours:
+
+class Neighbours(NamedTuple):
     """Nearest first. The list may stop short of `total` once it is longer than the budget."""
 
     total: int = 0
-    nearest: list[Neighbour] = field(default_factory=list)
+    nearest: Sequence[Neighbour] = ()
 
 
-@dataclass(frozen=True)
+_NONE = Neighbours()
+
+
+@dataclass(slots=True)
 class Neighbourhood:
-    """Any text in it may stop short once it is longer than the budget."""
+    """Any text in it may stop short once it is longer than the budget.
+
+    A bare list has the first few of the tasks about which there is nothing to say but the title.
+    """
 
     task: Task
+    project: Project
     revision: int
-    identifier: str
-    project_title: str
-    project_description: str
+    external_ids: list[str]  # the project's lowest and highest, if it has any
     edge_counts: list[int]  # prerequisites, dependents, related
-    blockers: Neighbours = Neighbours()
-    prerequisites: Neighbours = Neighbours()
-    further: Neighbours = Neighbours()  # prerequisites at hop 3: only the total is known
-    abandoned: Neighbours = Neighbours()
-    dependents: Neighbours = Neighbours()
-    edges: Neighbours = Neighbours()
+    ancestors: list[Task]  # nearest first
+    siblings: list[Neighbour]
+    has_done_child: bool
+    blockers: Neighbours = _NONE
+    prerequisites: Neighbours = _NONE
+    bare_prerequisites: Neighbours = _NONE
+    further: Neighbours = _NONE  # prerequisites at hop 3: only the total is known
+    abandoned: Neighbours = _NONE
+    dependents: Neighbours = _NONE
+    bare_dependents: Neighbours = _NONE
+    edges: Neighbours = _NONE
+    bare_edges: Neighbours = _NONE
+    # What its last attempt did not know, oldest first:
+    missed: Sequence[Event] = ()
+    missed_total: int = 0

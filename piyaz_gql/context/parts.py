@@ -5,14 +5,16 @@ from enum import Enum, auto
 
 from piyaz_gql.model.enums import SectionKind
 
+LEADING_ENTRIES = 20
+
 
 class Worth(Enum):
     """The less a part is worth, the sooner it is shortened."""
 
     BACKGROUND = auto()  # the project's description, dependents' specs, hop-2 texts
-    NEAR = auto()  # what is said of hop-1 tasks
+    NEAR = auto()  # what is said of hop-1 tasks and of the parent
     OWN = auto()
-    ESSENTIAL = auto()  # blockers and criteria
+    ESSENTIAL = auto()  # blockers, rules and criteria
 
 
 @dataclass(slots=True)
@@ -46,9 +48,17 @@ class Entries:
     indent: str = ""
     # With a share of the budget, the entries that fit in that share go last of all.
     reserved_share: float = 0
+    leading: int = LEADING_ENTRIES  # entries that stay until the task's own texts have been cut
 
 
-Part = str | Text | Entries
+@dataclass(slots=True)
+class Aside:
+    """Our own words on how to read a section, which a very small budget has no room for."""
+
+    body: str
+
+
+Part = str | Text | Entries | Aside
 
 
 @dataclass(frozen=True)

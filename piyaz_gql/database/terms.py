@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from typing import Any
 
+from piyaz_gql.model import likeness
+from piyaz_gql.model.enums import FINISHED
 from piyaz_gql.model.records import Task
 from piyaz_gql.model.words import index_terms
 
@@ -16,10 +18,15 @@ SEARCHED = _WORDED | {"status"}
 def search_properties(task: Task, changed: Collection[str] = SEARCHED) -> dict[str, Any]:
     """Those that a change to these fields outdates."""
     stored: dict[str, Any] = {}
+    project = project_term(task.project_id)
     if "title" in changed:
-        stored["title_terms"] = title_terms(task.title)
+        stored["title_terms"] = spaced_terms(task.title)
     if not _WORDED.isdisjoint(changed):
-        stored["terms"] = " ".join([project_term(task.project_id), *index_terms(_searched(task))])
+        stored["terms"] = project + spaced_terms(_searched(task))
+    if task.status in FINISHED and not SEARCHED.isdisjoint(changed):
+        stored["likeness"] = " ".join([project, *likeness.of_finished(task)])
+    elif "status" in changed:
+        stored["likeness"] = None
     return stored
 
 
@@ -32,9 +39,9 @@ def _searched(task: Task) -> str:
     return "\n".join(filter(None, texts))
 
 
-def title_terms(title: str) -> str:
+def spaced_terms(text: str) -> str:
     """With a space on each side of every term, so that CONTAINS can ask for a whole one."""
-    return " ".join(["", *index_terms(title), ""])
+    return " ".join(["", *index_terms(text), ""])
 
 
 def project_term(project_id: str) -> str:

@@ -18,7 +18,7 @@ from piyaz_gql.model.pages import Page
 from piyaz_gql.model.records import Task
 from piyaz_gql.model.times import iso
 from piyaz_gql.operations.analysis import analysis, walks
-from piyaz_gql.operations.briefings import contexts
+from piyaz_gql.operations.briefings import contexts, overviews
 from piyaz_gql.operations.edges import edges
 from piyaz_gql.operations.projects import history
 from piyaz_gql.operations.projects.projects import get_project
@@ -64,7 +64,7 @@ def budget_of(max_bytes: int | None) -> int:
 async def briefing(call: Call, key: str, depth: ContextDepth, max_bytes: int, before: str) -> str:
     """`before`, the revision and the document, together within the budget."""
     reserved = len(before.encode()) + REVISION_LINE_BYTES
-    (found,) = await contexts.read_contexts(call, [key], depth, max_bytes, reserved)
+    (found,) = await contexts.read_contexts(call, [key], depth, max_bytes, reserved_bytes=reserved)
     if found is None:
         raise not_found("task", key, ["task_id"])
     return f"{before}revision: {found[1].revision}\n\n{found[1].markdown}"
@@ -85,7 +85,7 @@ async def _query(call: Call, given: _Query) -> str:
         return await _query_task(call, given)
     project = await get_project(call, need(given, "project_id"))
     if kind == "overview":
-        return await contexts.overview(call, project, limits.DEFAULT_BUDGET_BYTES)
+        return await overviews.overview(call, project, limits.DEFAULT_BUDGET_BYTES)
     if kind == "meta":
         lines = [text.project_line(project), f"id: {project.id}", f"revision: {project.revision}"]
         lines.append(f"categories: {short(', '.join(project.categories))}")

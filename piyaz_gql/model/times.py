@@ -2,8 +2,22 @@
 
 from datetime import UTC, datetime, timedelta
 
+from piyaz_gql.model.enums import ErrorCode
+from piyaz_gql.model.errors import quoted, refusal
+
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def iso(milliseconds: int) -> str:
     return (_EPOCH + timedelta(milliseconds=milliseconds)).isoformat(timespec="milliseconds")
+
+
+def from_iso(text: str) -> int:
+    """A time with no offset is in UTC, and a date is its first instant."""
+    try:
+        moment = datetime.fromisoformat(text)
+        moment = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+    except (ValueError, OverflowError):
+        message = f"{quoted(text)} is not a time in ISO 8601, such as 2026-01-31T18:00:00Z."
+        raise refusal(ErrorCode.INVALID_INPUT, message) from None
+    return (moment - _EPOCH) // timedelta(milliseconds=1)

@@ -50,12 +50,16 @@ def index_terms(text: str) -> list[str]:
 
 
 def query_terms(text: str) -> list[str]:
+    return list(dict.fromkeys(all_terms(text)))
+
+
+def all_terms(text: str) -> list[str]:
     """Letters, digits and symbols only, in lower case, so never the index's query syntax."""
     words, runs = _split(text)
     terms = [word[:_LONGEST_TERM] for word in words]
     for run in runs:
         terms += _pairs(run) or [run]
-    return list(dict.fromkeys(terms))
+    return terms
 
 
 def _pairs(run: str) -> list[str]:

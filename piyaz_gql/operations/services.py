@@ -19,6 +19,7 @@ from piyaz_gql.model.access import Caller
 from piyaz_gql.model.errors import ExpectedError
 from piyaz_gql.operations.access.keyring import Keyring
 from piyaz_gql.operations.analysis.schedules import Schedules
+from piyaz_gql.operations.briefings.vocabularies import Vocabularies
 from piyaz_gql.operations.claims.boards import Boards
 from piyaz_gql.operations.claims.waiting import Waiters
 
@@ -37,6 +38,7 @@ class Services:
         self.schedules = Schedules(database, self.writer)
         self.boards = Boards()
         self.waiters = Waiters(database, self.writer, self.revisions, self.boards)
+        self.vocabularies = Vocabularies(database)
         self.closing = False  # tells whoever is only waiting to give up
 
     @asynccontextmanager

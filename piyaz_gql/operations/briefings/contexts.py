@@ -1,99 +1,109 @@
-"""A task's documents, and a project's overview."""
+"""A task's documents."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
-from piyaz_gql.context.document import Context, render
-from piyaz_gql.context.neighbourhood import Neighbour, Neighbourhood, Neighbours, Note
-from piyaz_gql.context.overview import SMALLEST_ENTRY_BYTES, Overview, render_overview
+from piyaz_gql.context import earlier_section
+from piyaz_gql.context.citations import possible_ids
+from piyaz_gql.context.document import Context, Document
+from piyaz_gql.context.handover_section import CHANGE_BYTES
+from piyaz_gql.context.layouts import layout_for
+from piyaz_gql.context.neighbourhood import Neighbourhood
+from piyaz_gql.context.parts import LEADING_ENTRIES
+from piyaz_gql.context.sheet import Sheet
 from piyaz_gql.database.rows import columns
-from piyaz_gql.database.torn import rereads, whole
+from piyaz_gql.database.torn import read_whole
 from piyaz_gql.model import limits
 from piyaz_gql.model.checks import check_range
-from piyaz_gql.model.enums import FINISHED, ContextDepth, PathMeasure, TaskState, TaskStatus
+from piyaz_gql.model.enums import ContextDepth, SectionKind
 from piyaz_gql.model.names import lookup_key
 from piyaz_gql.model.pages import Window
-from piyaz_gql.model.records import Project, Task
-from piyaz_gql.operations.analysis import analysis, walks
+from piyaz_gql.model.records import Task
+from piyaz_gql.operations.briefings import earlier_work as earlier
+from piyaz_gql.operations.briefings.neighbourhoods import WITH_CONTEXT as WITH_CONTEXT
+from piyaz_gql.operations.briefings.neighbourhoods import read_neighbourhoods
+from piyaz_gql.operations.projects import history
 from piyaz_gql.operations.services import Call
-from piyaz_gql.operations.tasks.task_lists import list_tasks, queue
 
-# The fields of a task that come whole with its context, at no further cost.
-WITH_CONTEXT = (
-    *("project_id", "id", "number", "ref", "title", "status", "state", "priority"),
-    *("tags", "files", "seen_revision", "disturbed_revision", "criteria", "decisions", "links"),
-)
-_COLUMNS = columns(*WITH_CONTEXT)
-_TEXTS = ("description", "implementation_plan", "execution_record", "handover_note")
-
-_UNFINISHED = [status for status in TaskStatus if status not in FINISHED]
-_DIRECT_EDGES = {"dependencies": True, "related": True}
-_WALKS = {"upstream_statuses": list(TaskStatus), "downstream": True}
-_NEEDS: dict[ContextDepth, dict[str, object]] = {
-    ContextDepth.SUMMARY: {**_DIRECT_EDGES},
-    ContextDepth.WORKING: {**_DIRECT_EDGES},
-    ContextDepth.AGENT: {**_WALKS, "upstream_statuses": _UNFINISHED, "related": True},
-    ContextDepth.PLANNING: {**_WALKS, "related": True, "project": True, "specs": True},
-    ContextDepth.REVIEW: {**_WALKS, "project": True},
-}
+_CITED = columns("number", "ref", "external_id", "title", "kind", "status")
 
 
 def check_budget(max_bytes: int) -> None:
     check_range("max_bytes", max_bytes, limits.MIN_BUDGET_BYTES, limits.MAX_BUDGET_BYTES)
 
 
-@rereads
+def check_earlier_work(count: int) -> None:
+    check_range("earlier_work", count, 0, limits.EARLIER_WORK)
+
+
 async def read_contexts(
-    call: Call, keys: Sequence[str], depth: ContextDepth, max_bytes: int, reserved_bytes: int = 0
+    call: Call,
+    keys: Sequence[str],
+    depth: ContextDepth,
+    max_bytes: int,
+    earlier_work: int = limits.DEFAULT_EARLIER_WORK,
+    reserved_bytes: int = 0,
 ) -> list[tuple[Task, Context] | None]:
-    """Each task with the fields in WITH_CONTEXT, and its document. One round trip for all."""
+    """Each task with the fields in WITH_CONTEXT, and its document.
+
+    One round trip serves all, but for earlier work, cited ids and what a stale attempt missed.
+    """
     check_budget(max_bytes)
+    check_earlier_work(earlier_work)
     lookups = [lookup_key(key) for key in keys]
-    (rows,) = await call.database.run(
-        "read_neighbourhood",
-        keys=list(set(lookups)),
-        max_bytes=max_bytes,
-        fields=_COLUMNS.stored,
-        texts=_TEXTS,
-        **_NEEDS[depth],
+    found = await read_neighbourhoods(call.database, set(lookups), depth, max_bytes)
+    found = {key: around for key, around in found.items() if call.caller.sees(around.project.id)}
+    await _add_missed_changes(call, found.values(), depth)
+    by_key = {key: Document(around, depth) for key, around in found.items()}
+    documents = list(by_key.values())
+    cited = await _cited(call, [(document.sheet, document.texts()) for document in documents])
+    for document, tasks in zip(documents, cited, strict=True):
+        document.fit(max_bytes - reserved_bytes, tasks)
+    if earlier_work:
+        await _suggest(call, [d for d in documents if d.takes_suggestions], earlier_work)
+    contexts = {key: (found[key].task, document.context()) for key, document in by_key.items()}
+    return [contexts.get(key) for key in lookups]
+
+
+async def _add_missed_changes(
+    call: Call, found: Iterable[Neighbourhood], depth: ContextDepth
+) -> None:
+    stale = [
+        (around, since)
+        for around in found
+        for attempt in around.task.past_attempts[-1:]
+        if (since := attempt.stale_since) is not None
+        and any(slot.kind == SectionKind.HANDOVER for slot in layout_for(around.task, depth))
+    ]
+    if stale:
+        asked = [(around.task, since) for around, since in stale]
+        window, fields = Window(LEADING_ENTRIES), ("summary", "before", "after")
+        pages = await history.changes_since(call, asked, window, fields, cap=2 * CHANGE_BYTES)
+        for (around, _), page in zip(stale, pages, strict=True):
+            around.missed, around.missed_total = page.nodes, page.total_count
+
+
+async def _cited(call: Call, texts: Sequence[tuple[Sheet, Iterable[str]]]) -> list[list[Task]]:
+    """For each run of texts, the tasks whose external ids it cites."""
+    documents = [
+        {"project_id": sheet.task.project_id, "external_ids": possible_ids(sheet, some)}
+        for sheet, some in texts
+    ]
+    if not any(document["external_ids"] for document in documents):
+        return [[] for _ in documents]
+    return await read_whole(
+        call.database,
+        "find_cited_tasks",
+        lambda found: [_CITED.read_all(rows) for rows in found],
+        documents=documents,
+        fields=_CITED.stored,
     )
-    found = {}
-    for key, *row in rows:
-        around = _neighbourhood(*row)
-        if call.caller.sees(around.task.project_id):
-            found[key] = (around.task, render(around, depth, max_bytes - reserved_bytes))
-    return [found.get(key) for key in lookups]
 
 
-def _neighbourhood(row: list[Any], lists: list[Any], *project_and_counts: Any) -> Neighbourhood:
-    task = _COLUMNS.read(row)
-    for name, text in zip(_TEXTS, row[len(_COLUMNS.stored) :], strict=True):
-        setattr(task, name, text)
-    whole([task.description, *project_and_counts])
-    neighbours: dict[str, Any] = {
-        name: Neighbours(total, [_neighbour(*entry) for entry in entries])
-        for name, total, entries in lists
-    }
-    return Neighbourhood(task, *project_and_counts, **neighbours)
-
-
-def _neighbour(
-    number: int, title: str, status: TaskStatus, hop: int, notes: list[Any], *texts: Any
-) -> Neighbour:
-    whole((number, title, status))
-    return Neighbour(number, title, status, hop, sorted(map(Note._make, map(whole, notes))), *texts)
-
-
-async def overview(call: Call, project: Project, max_bytes: int) -> str:
-    check_budget(max_bytes)
-    window = Window(max_bytes // SMALLEST_ENTRY_BYTES)
-    fields = ("ref", "title", "state", "priority")
-    held = (*fields, "status", "claim", "seen_revision", "disturbed_revision")
-    states = [TaskState.IN_PROGRESS, TaskState.IN_REVIEW]
-    under_way = await list_tasks(call, project, {"state": states}, window, held, counted=False)
-    ready = await queue(call, project, TaskState.READY, window, fields)
-    blocked = await walks.blocked_with_blockers(call, project, window, fields)
-    path = await analysis.critical_path(call, project, PathMeasure.TASKS)
-    on_path = await analysis.tasks_on_path(call, project, path, window, fields)
-    lists = (under_way.nodes, ready.nodes, blocked.nodes, on_path.nodes)
-    return render_overview(Overview(project, *lists, len(path.numbers)), max_bytes)
+async def _suggest(call: Call, documents: Sequence[Document], count: int) -> None:
+    sheets = [document.sheet for document in documents]
+    found = await earlier.find(call, sheets, count)
+    entries = list(map(earlier_section.entries, sheets, found))
+    texts = [(s, [entry]) for s, some in zip(sheets, entries, strict=True) for entry in some]
+    cited = iter(await _cited(call, texts))
+    for document, some in zip(documents, entries, strict=True):
+        document.suggest([entry + earlier_section.citation_line(next(cited)) for entry in some])

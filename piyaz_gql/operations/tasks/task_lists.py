@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from piyaz_gql.database.rows import PROJECT, TASK_FIELDS, columns
-from piyaz_gql.database.terms import project_term
-from piyaz_gql.database.torn import rereads
+from piyaz_gql.database.torn import read_whole
 from piyaz_gql.model import limits
 from piyaz_gql.model.checks import Problems
 from piyaz_gql.model.enums import TaskState
@@ -14,22 +13,27 @@ from piyaz_gql.model.inputs import TaskFilter
 from piyaz_gql.model.names import lookup_key
 from piyaz_gql.model.pages import Page, Window, minor_of
 from piyaz_gql.model.records import Project, Task
-from piyaz_gql.model.words import query_terms
 from piyaz_gql.operations.projects.projects import visible_project
 from piyaz_gql.operations.services import Call
+from piyaz_gql.operations.tasks.search import by_text
 
 Fields = tuple[str, ...]
 
-_FEW = {TaskState.IN_PROGRESS, TaskState.IN_REVIEW}  # states that stay small as a project grows
-_LISTS = ("status", "state", "priority", "tags")
+# States that stay small as a project grows.
+_FEW = {TaskState.IN_PROGRESS, TaskState.IN_REVIEW, TaskState.WAITING}
+_READ_HERE = ("text", "prefixes", "parent_id")  # the rest of a filter goes to task_filter.cypher
 
 
-@rereads
 async def find_tasks(call: Call, keys: Sequence[str], fields: Fields) -> list[Task | None]:
     wanted = columns("project_id", *fields)
     lookups = [lookup_key(key) for key in keys]
-    (rows,) = await call.database.run("find_tasks", keys=list(set(lookups)), fields=wanted.stored)
-    found = {key: wanted.read(row) for key, row in rows if call.caller.sees(row[0])}
+    found = await read_whole(
+        call.database,
+        "find_tasks",
+        lambda rows: {key: wanted.read(row) for key, row in rows if call.caller.sees(row[0])},
+        keys=list(set(lookups)),
+        fields=wanted.stored,
+    )
     return [found.get(key) for key in lookups]
 
 
@@ -40,17 +44,20 @@ async def get_task(call: Call, key: str, fields: Fields = TASK_FIELDS) -> Task:
     return task
 
 
-@rereads
 async def tasks_by_number(
     call: Call, project_id: str, numbers: Sequence[int], fields: Fields
 ) -> dict[int, Task]:
     if not numbers:
         return {}
     wanted = columns("number", *fields)
-    (rows,) = await call.database.run(
-        "find_tasks_by_number", project_id=project_id, numbers=numbers, fields=wanted.stored
+    return await read_whole(
+        call.database,
+        "find_tasks_by_number",
+        lambda rows: {task.number: task for task in wanted.read_all(rows)},
+        project_id=project_id,
+        numbers=numbers,
+        fields=wanted.stored,
     )
-    return {row[0]: wanted.read(row) for row in rows}
 
 
 async def tasks_behind(
@@ -73,13 +80,21 @@ async def queue(
     return found[1] if found else Page([], 0, False, None)
 
 
-@rereads
 async def project_with_queue(
     call: Call, key: str, state: TaskState, window: Window, fields: Fields
 ) -> tuple[Project, Page[Task]] | None:
     wanted = columns(*fields)
-    found = await call.database.run(
+
+    def decode(*found: Any) -> tuple[Project, Page[Task]] | None:
+        if not found or not (project := visible_project(call, found[0])):
+            return None
+        page = window.page("queue", found[1], lambda row: row[0], getattr(project, state.lower()))
+        return project, page.holding([wanted.read(row[1:]) for row in page.nodes])
+
+    return await read_whole(
+        call.database,
         "list_queue",
+        decode,
         key=lookup_key(key),
         project_fields=PROJECT.stored,
         state=state,
@@ -87,39 +102,46 @@ async def project_with_queue(
         limit=window.fetch,
         fields=wanted.stored,
     )
-    if not found or not (project := visible_project(call, found[0])):
-        return None
-    page = window.page("queue", found[1], lambda row: row[0], getattr(project, state.lower()))
-    return project, page.holding([wanted.read(row[1:]) for row in page.nodes])
 
 
-@rereads
 async def list_tasks(
     call: Call, project: Project, by: TaskFilter, window: Window, fields: Fields, counted: bool
 ) -> Page[Task]:
     """Unless `counted`, the page's total may be wrong: counting can mean reading every task."""
-    problems = Problems()
     text = (by.get("text") or "").strip()
+    problems = Problems()
     problems.within(len(text), limits.SEARCH_TEXT, "characters", ["filter", "text"])
-    for name in _LISTS:
-        problems.within(len(by.get(name) or ()), limits.LIST_ITEMS, "items", ["filter", name])  # type: ignore[arg-type]
+    problems.check(TaskFilter, by, ["filter"])
     problems.refuse_if_any()
 
     # An empty list asks for nothing in particular.
-    conditions = {name: value for name, value in by.items() if value not in (None, [])}
-    conditions.pop("text", None)
-    wanted = columns(*fields)
-    source = _narrow_source(project, text, conditions)
+    conditions = {
+        n: value for n, value in by.items() if n not in _READ_HERE and value not in (None, [])
+    }
+    if (parent_id := by.get("parent_id")) is not None:
+        conditions["parent_number"] = await _parent_number(call, project, parent_id)
+    source = (
+        by_text(project, text, bool(by.get("prefixes"))) if text else _narrow_source(conditions)
+    )
     order = "search" if source else "tasks"
-    after = window.start(order)
+    wanted, after = columns(*fields), window.start(order)
     if not source:
         scans_all = counted and conditions
         source = {
             "start": 0 if scans_all else after,
             "scan": limits.PROJECT_TASKS if scans_all else window.fetch,
         }
-    total, rows = await call.database.run(
+
+    def decode(total: int, rows: list[Any]) -> Page[Task]:
+        page = window.page(
+            order, rows, lambda row: row[0], total if text or conditions else project.total
+        )
+        return page.holding([wanted.read(row) for _, row in page.nodes])
+
+    return await read_whole(
+        call.database,
         "search_tasks" if order == "search" else "list_tasks",
+        decode,
         project_id=project.id,
         after=after,
         limit=window.fetch,
@@ -127,22 +149,20 @@ async def list_tasks(
         **conditions,
         **source,
     )
-    total = total if text or conditions else project.total
-    page = window.page(order, rows, lambda row: row[0], total)
-    return page.holding([wanted.read(row) for _, row in page.nodes])
 
 
-def _narrow_source(project: Project, text: str, conditions: Mapping[str, Any]) -> dict[str, Any]:
+async def _parent_number(call: Call, project: Project, key: str) -> int:
+    (parent,) = await find_tasks(call, [key], ("number",))
+    if parent is None or parent.project_id != project.id:
+        raise not_found(f"task of project {project.identifier}", key, ["filter", "parent_id"])
+    return parent.number
+
+
+def _narrow_source(conditions: Mapping[str, Any]) -> dict[str, Any]:
     """How an index can name the few tasks that might match; nothing if none can."""
-    if text:
-        terms = query_terms(text)
-        query = " ".join(f"+{term}" for term in (project_term(project.id), *terms))
-        return {
-            "terms_query": query if terms else None,
-            "terms": [f" {term} " for term in terms],
-            "ref": lookup_key(text),
-        }
     if "external_id" in conditions:
-        return {"by_external_id": conditions["external_id"], "terms": []}
+        return {"by_external_ids": [{"key": conditions["external_id"], "place": 0}]}
+    if "parent_number" in conditions:
+        return {"by_parent": conditions["parent_number"]}
     states = set(conditions.get("state") or conditions.get("status") or ())
-    return {"by_states": list(states), "terms": []} if states and states <= _FEW else {}
+    return {"by_states": list(states)} if states and states <= _FEW else {}

@@ -1,0 +1,53 @@
+"""Imported texts cite tasks by the ids of their old tracker, which may look like refs of ours."""
+
+import re
+from collections.abc import Iterable
+from os.path import commonprefix
+
+from piyaz_gql.context.items import Item
+from piyaz_gql.context.neighbourhood import Neighbour
+from piyaz_gql.context.parts import Entry, Part
+from piyaz_gql.context.sheet import Sheet
+from piyaz_gql.model.records import Task
+
+_MOST_CANDIDATES = 500
+_WORD = re.compile(r"#?\w(?:[\w.:/#-]*\w)?")
+# A bare number is an id only where the text says so.
+_NUMBERED = re.compile(r"(?:task|issue)s? #?(\d+(?:\.\d+)*)\b|#(\d+)\b", re.IGNORECASE)
+
+
+def possible_ids(sheet: Sheet, texts: Iterable[str]) -> list[str]:
+    """The words that are worth looking up, given the range of the project's external ids."""
+    if not sheet.around.external_ids:
+        return []
+    lowest, highest = min(sheet.around.external_ids), max(sheet.around.external_ids)
+    text, own = "\n".join(texts), sheet.task.external_id or ""
+    words = []
+    if commonprefix([lowest, highest]) in text:  # noqa: RUF071 (of ids, not paths)
+        found = [word for word in dict.fromkeys(_WORD.findall(text)) if not word.isalpha()]
+        found += [part for word in found if "/" in word for part in word.split("/")]
+        words += [word for word in found if word.strip("0123456789.") and not word.isalpha()]
+    namespace = own[: own.rfind(":") + 1]  # Task Master's tag, which its own texts leave out
+    if namespace or lowest[0].isdigit():
+        words += [namespace + (named or hashed) for named, hashed in _NUMBERED.findall(text)]
+    in_range = (word for word in words if lowest <= word <= highest and word != own)
+    return list(dict.fromkeys(in_range))[:_MOST_CANDIDATES]
+
+
+def citations(sheet: Sheet, cited: Iterable[Task]) -> list[Part]:
+    entries = [_citation(sheet, task) for task in cited]
+    return (
+        ["\nIds that the texts cite:\n\n", *sheet.entries(entries, "cited ids")] if entries else []
+    )
+
+
+def _citation(sheet: Sheet, task: Task) -> Entry:
+    if task.number in sheet.titled:
+        return Entry([f"- {which_ref(task)}\n"])
+    entry = Item(sheet, Neighbour.of(task)).entry
+    entry.parts[0] = f"- {which_ref(task)}: "
+    return entry
+
+
+def which_ref(task: Task) -> str:
+    return f"`{task.external_id}` is {task.ref}"

@@ -1,0 +1,135 @@
+"""How another task is written in a list."""
+
+from collections.abc import Iterable, Sequence
+
+from piyaz_gql.context.markdown import after_label, inline, opening, quote
+from piyaz_gql.context.neighbourhood import OPENING_BYTES, Neighbour, Neighbours, Work
+from piyaz_gql.context.parts import Entry, Part, Text, Worth
+from piyaz_gql.context.sheet import SHORT_TEXT_FLOOR, Sheet, at_depth, is_blank
+from piyaz_gql.model.enums import FINISHED, ContextDepth, TaskKind
+from piyaz_gql.model.records import Decision
+
+Line = tuple[str, str]  # a label of ours, and users' text
+
+_DETAIL = "    "
+_SHARED_TITLE_BYTES = 120
+
+
+class Item:
+    """One other task as a list item, with its details nested under it."""
+
+    def __init__(
+        self, sheet: Sheet, other: Neighbour, remark: str = "", worth: Worth = Worth.NEAR
+    ) -> None:
+        self._other = other
+        self._ref = sheet.ref(other.number)
+        self._worth = Worth.BACKGROUND if other.hop > 1 else worth
+        sheet.titled.add(other.number)
+        title = self._text(inline(other.title), "title", ContextDepth.SUMMARY, worth)
+        title.floor = SHORT_TEXT_FLOOR
+        parts: list[str | Text] = [f"- **{self._ref}** {title_label(other)}", title]
+        self.entry = Entry([*parts, f" ({standing(other)}{remark})\n"], other.hop)
+
+    def _text(self, body: str, what: str, depth: ContextDepth, worth: Worth | None = None) -> Text:
+        return Text(body, worth or self._worth, what, self._ref, at_depth(self._ref, depth))
+
+    def lines(
+        self, lines: Sequence[Line], what: str, worth: Worth | None = None, floor: int = 0
+    ) -> "Item":
+        """Labelled lines that are cut as one text, so that many cost no more than a long one."""
+        if lines:
+            first_label = lines[0][0] + ":"
+            body = "\n  - ".join(labelled(lines)).removeprefix(first_label)
+            text = self._text(body, what, ContextDepth.WORKING, worth)
+            text.floor = floor
+            self.entry.parts += [f"  - {first_label}", text, "\n"]
+        return self
+
+    def notes(self, lines: Sequence[Line]) -> "Item":
+        return self.lines(lines, "notes", floor=SHORT_TEXT_FLOOR if self._other.hop == 1 else 0)
+
+    def quote(self, label: str, text: str | None, what: str, worth: Worth | None = None) -> "Item":
+        if text and not is_blank(text):
+            body = self._text(quote(text, _DETAIL), what, ContextDepth.AGENT, worth)
+            self.entry.parts += [f"  - {label}:\n{_DETAIL}> ", body, "\n"]
+        return self
+
+    def decisions(
+        self, label: str, decisions: Iterable[Decision], worth: Worth | None = None
+    ) -> "Item":
+        lines = [line for decision in decisions for line in decision_lines(decision, label)]
+        return self.lines(lines, "decisions", worth)
+
+    def work(self, record_label: str) -> "Item":
+        other, work = self._other, self._other.work
+        if other.kind == TaskKind.QUESTION:
+            if other.description != other.title:
+                self.quote("In full", other.description, "description")
+            return self.quote("Answered", work.record if work else None, "execution record")
+        if work:
+            self.quote(record_label, work.record, "execution record")
+            if asked_for := opening(work.asked_for or "", OPENING_BYTES):
+                self.lines([("Asked for", asked_for)], "description")
+            self.lines(_whereabouts(work), "files and links")
+        return self
+
+
+def title_label(other: Neighbour) -> str:
+    return "Asked: " if other.kind == TaskKind.QUESTION else ""
+
+
+def standing(other: Neighbour) -> str:
+    is_open_question = other.kind == TaskKind.QUESTION and other.status not in FINISHED
+    return "not answered yet" if is_open_question else other.status
+
+
+def labelled(lines: Iterable[Line]) -> list[str]:
+    """Each to follow the dash of a nested list item."""
+    return [f"{label}:{after_label(text, _DETAIL)}" for label, text in lines]
+
+
+def decision_lines(decision: Decision, label: str = "") -> list[Line]:
+    history = [("That replaces", decision.replaces), ("Because", decision.reason)]
+    return [(label, decision.text), *((name, text) for name, text in history if text)]
+
+
+def some_of(shown: Sequence[str], total: int) -> str:
+    return ", ".join(shown) + (f" and {total - len(shown)} more" if total > len(shown) else "")
+
+
+def _whereabouts(work: Work) -> list[Line]:
+    places = {
+        "Files": inline(some_of(work.files, work.file_count)),
+        "Branch": work.branch,
+        "Commit": work.commit,
+        "Pull request": work.pr_url,
+    }
+    return [(label, text) for label, text in places.items() if text]
+
+
+def shared_line(sheet: Sheet, bare: Neighbours, what: str, titled_hops: int = 2) -> list[Part]:
+    """Tasks about which there is nothing more to say. No title is given twice in a document."""
+    if not bare.nearest:
+        return []
+    described, direct, indirect = [], [], []
+    for other in bare.nearest:
+        name = f"**{sheet.ref(other.number)}**"
+        if other.hop <= titled_hops and other.number not in sheet.titled:
+            sheet.titled.add(other.number)
+            title = opening(other.title, _SHARED_TITLE_BYTES)
+            described.append(f"{name} {title} ({standing(other)}{distance(sheet, other)})")
+        else:
+            (indirect if other.hop > 1 else direct).append(name)
+    by_ref = {"directly": direct, "indirectly": indirect}
+    line = "; ".join(
+        described + [f"{how} {', '.join(refs)}" for how, refs in by_ref.items() if refs]
+    )
+    others = bare.total - len(bare.nearest)
+    text = sheet.own(line[0].upper() + line[1:], what, Worth.BACKGROUND, SHORT_TEXT_FLOOR)
+    return ["- ", text, f"; and {others} others\n" if others else "\n"]
+
+
+def distance(sheet: Sheet, other: Neighbour) -> str:
+    if other.parent_number == sheet.task.number:
+        return ", its child"
+    return ", indirect" if other.hop > 1 else ""

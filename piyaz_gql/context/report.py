@@ -1,0 +1,64 @@
+"""A document about a whole project: it opens with what needs a person, and goes on in lists."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from piyaz_gql.context.budget import fit
+from piyaz_gql.context.markdown import inline
+from piyaz_gql.context.parts import Entries, Entry, Part, Text, Worth
+from piyaz_gql.context.sheet import PROVENANCE, RESERVED_SHARE, SHORT_TEXT_FLOOR, at_depth, heading
+from piyaz_gql.model.enums import AttentionReason, ContextDepth, SectionKind, TaskState
+from piyaz_gql.model.records import Project, Task
+
+SMALLEST_ENTRY_BYTES = 20
+
+_WHY = {
+    AttentionReason.QUESTION: "answer it",
+    AttentionReason.REVIEW: "review it",
+    AttentionReason.OUT_OF_ATTEMPTS: "it has used up its attempts",
+    AttentionReason.LEASE_EXPIRED: "its worker went silent",
+    AttentionReason.UNCLAIMED: "it is in progress, and no worker will pick it up",
+    AttentionReason.STALE: "what it builds on has changed",
+}
+
+
+@dataclass(frozen=True)
+class NeedsPerson:
+    reasons: dict[int, AttentionReason]  # for all such tasks, by number
+    by_state: Counter[TaskState]
+    first: list[Task]  # as many as the budget could show
+
+    def standing(self, task: Task) -> str:
+        return "needs a person" if task.number in self.reasons else task.state
+
+
+class Report:
+    def __init__(self, project: Project, name: str, fact: str, stuck: NeedsPerson) -> None:
+        self.rest = f"the {name} of project {project.identifier} with a larger maxBytes"
+        title = Text(inline(project.title), Worth.OWN, "title", None, self.rest, SHORT_TEXT_FLOOR)
+        self.parts: list[Part] = [f"# {project.identifier}: ", title]
+        self.parts.append(f"\n\n- {fact}\n\n{PROVENANCE}\n")
+        reasons = [(task, stuck.reasons[task.number]) for task in stuck.first]
+        entries = [task_entry(task, f"{reason}: {_WHY[reason]}") for task, reason in reasons]
+        self.add("Needs a person", len(stuck.reasons), entries, RESERVED_SHARE)
+
+    def add(self, name: str, total: int, entries: list[Entry], reserved_share: float = 0) -> None:
+        if entries:
+            shown = Entries(entries, max(total, len(entries)), name, None, self.rest)
+            if reserved_share:
+                shown.reserved_share, shown.leading = reserved_share, 1
+            self.parts += [heading(name), shown]
+
+    def written(self, max_bytes: int) -> str:
+        (section,), _ = fit([(SectionKind.PROJECT, self.parts)], max_bytes)
+        return section.markdown
+
+
+def task_entry(task: Task, remark: str) -> Entry:
+    title = line_about(task.ref, task.title, "title")
+    return Entry([f"- **{task.ref}** ", title, " (", line_about(task.ref, remark, "detail"), ")\n"])
+
+
+def line_about(ref: str, text: str, what: str) -> Text:
+    rest = at_depth(ref, ContextDepth.SUMMARY)
+    return Text(inline(text), Worth.NEAR, what, ref, rest, SHORT_TEXT_FLOOR)
