@@ -18,12 +18,14 @@ SEARCHED = _WORDED | {"status"}
 def search_properties(task: Task, changed: Collection[str] = SEARCHED) -> dict[str, Any]:
     """Those that a change to these fields outdates."""
     stored: dict[str, Any] = {}
+    if SEARCHED.isdisjoint(changed):
+        return stored  # such a task may have been read only in part
     project = project_term(task.project_id)
     if "title" in changed:
         stored["title_terms"] = spaced_terms(task.title)
     if not _WORDED.isdisjoint(changed):
         stored["terms"] = project + spaced_terms(_searched(task))
-    if task.status in FINISHED and not SEARCHED.isdisjoint(changed):
+    if task.status in FINISHED:
         stored["likeness"] = " ".join([project, *likeness.of_finished(task)])
     elif "status" in changed:
         stored["likeness"] = None
