@@ -1,6 +1,8 @@
 import json
 import re
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from itertools import pairwise
 from pathlib import Path
 from threading import Event
 
@@ -8,18 +10,26 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.client import TASK, edge
+from support.servers import eventually
 
 FIXTURE = Path(__file__).parent / "fixtures" / "export-format-1.jsonl"
 DEPTHS = ("SUMMARY", "WORKING", "AGENT", "PLANNING", "REVIEW")
 DOCUMENTS = " ".join(
-    f"{depth}: context(depth: {depth}) {{ markdown revision }}" for depth in DEPTHS
+    f"{depth}: context(depth: {depth}, earlierWork: 0) {{ markdown revision }}" for depth in DEPTHS
 )
 
 
 def everything(api, project):
+    rules = "requireReview rules { id text paths tags createdAt }"
+    later = """kind branch commit worker parent { ref } children { totalCount }
+      claim { kind expiresAt } pastAttempts { worker outcome note endedAt }
+      decisions { replaces reason } blockers { totalCount }"""
     return (
-        api.project(project, "id title createdAt updatedAt categories overview progress { ready }"),
-        api.every(project, "tasks", f"{TASK} createdAt updatedAt {DOCUMENTS}", first=50),
+        api.project(project, f"id title createdAt updatedAt categories overview {rules}"),
+        api.project(
+            project, "progress { ready blocked waiting } attention { nodes { reason since } }"
+        ),
+        api.every(project, "tasks", f"{TASK} createdAt updatedAt {later} {DOCUMENTS}", first=50),
         api.every(project, "edges", "id statement note createdAt"),
         api.every(project, "history", "revision at actor worker type summary before after"),
     )
@@ -63,6 +73,59 @@ def test_a_restored_project_is_the_same_in_every_way(api, other_api, worked_on):
     assert api.do("claimRenew", taskId=task["A"], claimToken=token)["task"]["stale"]
     assert api.new_task(project, "Findable") == f"{project}-7"
     assert len(api.every(project, "tasks", "ref", 'filter: {text: "changed"}')) == 1
+
+
+def test_epics_rules_questions_and_reviews_are_restored(api, driver):
+    project, task = api.graph("P>X C D R S")
+    for child in "CD":
+        api.update(task[child], parentId=task["P"])
+    rule = {"text": "Use UTC", "paths": ["src"], "tags": ["api"]}
+    api.do("projectUpdate", projectId=project, addRules=[rule], requireReview=True)
+    api.update(task["C"], addDecisions=["SQLite"], branch="c", commit="abc")
+    api.update(task["C"], supersedeDecisions=[{"id": "d1", "text": "Files", "reason": "Simpler"}])
+    api.do("questionAsk", "question { ref }", taskId=task["D"], text="Which port?")
+    for name in "RS":
+        token = api.do("claimAcquire", taskId=task[name], worker="w")["claimToken"]
+        api.update(task[name], claimToken=token, status="IN_REVIEW", handoverNote="Try it")
+    api.do("reviewSubmit", "task { ref }", taskId=task["S"], verdict="REQUEST_CHANGES", note="No")
+    token = api.claim(project, "reviewer", kind="REVIEW")["claimToken"]
+    before, exported, epic = (
+        everything(api, project),
+        api.export(project),
+        api.task(task["P"], "id"),
+    )
+
+    delete(api, project)
+    assert driver.execute_query("MATCH (s:Start {id: $id}) RETURN s", epic).records == []
+    restore(api, exported)
+    assert (everything(api, project), api.export(project)) == (before, exported)
+    api.do("reviewSubmit", "task { ref }", taskId=task["R"], verdict="APPROVE", claimToken=token)
+    assert api.update(task["X"], status="CANCELLED")["nowReady"] == [{"ref": task["C"]}]
+    assert api.claim(project)["task"]["ref"] == task["S"]
+
+
+def test_an_export_cannot_hold_a_ring_of_parents_or_eleven_levels(api):
+    project, task = api.graph("A>B " + " ".join("CDEFGHIJK"))
+    refs, lines = list(task.values()), api.export(project).splitlines()
+    delete(api, project)
+
+    def with_parents(parents):
+        records = [json.loads(line) for line in lines]
+        return "\n".join(
+            json.dumps(it | {"parent_ref": parents[it["ref"]]} if it.get("ref") in parents else it)
+            for it in records
+        )
+
+    assert "ring" in refusal(api, with_parents({task["B"]: task["A"]}))
+    assert "ring" in refusal(api, with_parents({task["C"]: task["D"], task["D"]: task["C"]}))
+    assert "ring" in refusal(api, with_parents({task["C"]: task["C"]}))
+    assert "too high" in refusal(api, with_parents({task["C"]: f"{project}-99"}))
+    assert "10 levels" in refusal(api, without_edges(with_parents(dict(pairwise(refs)))))
+    restore(api, without_edges(with_parents(dict(pairwise(refs[1:])))))
+
+
+def without_edges(exported):
+    return exported.replace('"DEPENDS_ON"', '"RELATES_TO"')
 
 
 def test_nothing_is_ever_overwritten(api, worked_on):
@@ -112,7 +175,7 @@ def test_a_newer_format_a_ring_or_an_unknown_line_is_refused(api):
     api.link(task["B"], task["A"], "RELATES_TO")
     exported = api.export(project)
     delete(api, project)
-    assert "format '2'" in refusal(api, exported.replace(b'"version":1}', b'"version":2}', 1))
+    assert "format '3'" in refusal(api, exported.replace(b'"version":2}', b'"version":3}', 1))
     assert "ring" in refusal(api, exported.replace(b"RELATES_TO", b"DEPENDS_ON"))
     assert "kind is 'Edge', not" in refusal(api, exported.replace(b'"edge",', b'"Edge",'))
 
@@ -153,11 +216,52 @@ def test_an_export_is_one_snapshot_while_others_write(api, other_api, project):
     assert api.export(restore(api, exports[-1])) == exports[-1]
 
 
+def test_an_export_has_what_was_saved_without_an_event_while_it_ran(api, other_api, project):
+    """Each round renews the first task and then the last, which are copied far apart."""
+    first, *_, last = api.plan(project, {str(n): {"title": "T"} for n in range(1500)}).values()
+    tokens = {
+        ref: api.do("claimAcquire", taskId=ref, worker="w")["claimToken"] for ref in (first, last)
+    }
+    renewals, stop = [], Event()
+
+    def renew():
+        while not stop.is_set():
+            for ref, token in tokens.items():
+                claim = "task { claim { expiresAt } }"
+                renewed = other_api.do("claimRenew", claim, taskId=ref, claimToken=token)
+                renewals.append(datetime.fromisoformat(renewed["task"]["claim"]["expiresAt"]))
+
+    with ThreadPoolExecutor() as pool:
+        renewing = pool.submit(renew)
+        eventually(lambda: len(renewals) > 2)
+        exported = api.export(project)
+        stop.set()
+        renewing.result()
+    expiries = (json.loads(line).get("claim_expires_at") for line in exported.splitlines())
+    earlier, later = sorted(datetime.fromisoformat(time) for time in expiries if time)
+    assert renewals.index(later) == renewals.index(earlier) + 1
+
+
+def test_long_texts_go_in_many_batches_and_none_is_lost(api, project):
+    plans = {str(n): {"title": "T", "implementationPlan": str(n) * 500_000} for n in range(10)}
+    task = api.plan(project, plans)
+    for letter in "abcdef":
+        api.update(task["0"], implementationPlan=letter * 500_000)
+    sent = api.metric("piyaz_gql_statements_total")
+    exported = api.export(project)
+    for name, least in (("export_tasks", 3), ("export_events", 3)):
+        assert api.metric("piyaz_gql_statements_total")[name] - sent.get(name, 0) >= least
+    delete(api, project)
+    assert api.export(restore(api, exported)) == exported
+    assert api.task(task["9"], "implementationPlan") == {"implementationPlan": "9" * 500_000}
+
+
 def test_the_export_of_format_1_still_opens_whole(api):
     """Never change the fixture: users hold files like it."""
     delete(api, "FORMAT1")
     exported = api.export(restore(api, FIXTURE.read_bytes()))
-    for old, new in zip(FIXTURE.read_bytes().splitlines(), exported.splitlines(), strict=True):
+    lines = list(zip(FIXTURE.read_bytes().splitlines(), exported.splitlines(), strict=True))
+    for old, new in lines[1:]:
         assert json.loads(old).items() <= json.loads(new).items()
     assert api.task("FORMAT1-1", "state stale") == {"state": "IN_PROGRESS", "stale": True}
 
@@ -174,5 +278,9 @@ def test_a_mangled_export_is_refused_or_restored_sound(api, line, key, value):
     delete(api, "FORMAT1")
     response = api.import_file("\n".join(map(json.dumps, lines)))
     assert response.status_code in (200, 400, 413), response.text
-    if response.status_code == 200:
-        assert everything(api, "FORMAT1")
+    if response.status_code != 200:
+        assert api.project("FORMAT1", "id") is None
+        return
+    seen, exported = everything(api, "FORMAT1"), api.export("FORMAT1")
+    delete(api, "FORMAT1")
+    assert (everything(api, restore(api, exported)), api.export("FORMAT1")) == (seen, exported)

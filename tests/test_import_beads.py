@@ -2,7 +2,8 @@ import json
 from datetime import UTC, datetime
 
 import pytest
-from test_import_files import imported, refused
+from support.client import unique
+from test_import_files import imported
 
 
 def issue(id, *links, **fields):
@@ -45,25 +46,39 @@ def test_an_issue_becomes_a_task(api):
 def test_statuses(api):
     statuses = {
         "open": "PLANNED",
-        "blocked": "PLANNED",
+        "blocked": "DRAFT",
         "in_progress": "IN_PROGRESS",
         "hooked": "IN_PROGRESS",
         "awaiting_review": "IN_REVIEW",
         "closed": "DONE",
+        "completed": "DONE",
+        "done": "DONE",
         "deferred": "DRAFT",
+        "pinned": "DRAFT",
+        "on ice": "DRAFT",
     }
     project = imported(api, beads(*(issue(status, status=status) for status in statuses)))
     assert project.each("status") == list(statuses.values())
-    assert project.finding("status")["examples"] == ["deferred: 'deferred'"]
+    assert project.finding("no counterpart")["examples"] == ["on ice: 'on ice'"]
 
 
-def test_only_the_start_of_a_close_reason_cancels(api):
+def test_a_close_reason_cancels_only_if_it_opens_with_the_verdict(api):
     reasons = {
         "Duplicate of a-9": "CANCELLED",
         "Won’t fix": "CANCELLED",
         "wontfix": "CANCELLED",
         "Obsolete: the page is gone": "CANCELLED",
         "superseded by a-2": "CANCELLED",
+        "Cancelled: the client left": "CANCELLED",
+        "Abandoned": "CANCELLED",
+        "Closed as a duplicate of a-9": "CANCELLED",
+        "Duplicate a-9": "CANCELLED",
+        "Out of scope - ask the platform team": "CANCELLED",
+        "Duplicate mails no longer sent": "DONE",
+        "Duplicate-key error fixed": "DONE",
+        "Obsolete flags removed": "DONE",
+        "Cancelled orders no longer ship": "DONE",
+        "Invalid input now gives an error": "DONE",
         "Fixed the duplicate key error": "DONE",
         "Duplicated code removed": "DONE",
     }
@@ -71,6 +86,19 @@ def test_only_the_start_of_a_close_reason_cancels(api):
     project = imported(api, beads(*lines))
     assert project.each("status") == list(reasons.values())
     assert project.each("executionRecord") == list(reasons)
+
+
+@pytest.mark.parametrize("kind", ["duplicates", "supersedes"])
+def test_closing_with_a_link_to_the_replacement_and_no_reason_cancels(api, kind):
+    content = beads(
+        issue("new", status="closed"),
+        issue("bare", f"{kind} new", status="closed"),
+        issue("stock", f"{kind} new", status="closed", close_reason="Closed"),
+        issue("built", f"{kind} new", status="closed", close_reason="Shipped in 2.1"),
+        issue("open", f"{kind} new"),
+    )
+    expected = ["DONE", "CANCELLED", "CANCELLED", "DONE", "PLANNED"]
+    assert imported(api, content).each("status") == expected
 
 
 def test_priorities(api):
@@ -110,12 +138,65 @@ def test_a_ticked_box_is_a_checked_criterion(api):
     ]
 
 
-def test_unusable_references_and_estimates_are_reported(api):
-    one = issue("a", external_ref="gh-9", estimated_minutes=-5)
-    other = issue("b", external_ref="ftp://example.com/9", estimated_minutes=10**400)
-    project = imported(api, beads(one, other, issue("c", estimated_minutes=0)))
-    assert (project.each("links"), project.each("estimate")) == ([[]] * 3, [None] * 3)
-    assert project.finding("external_ref")["count"] == project.finding("estimate")["count"] == 2
+def test_unusable_estimates_are_reported(api):
+    minutes = {"a": -5, "b": 10**400, "c": 0}
+    project = imported(api, beads(*(issue(it, estimated_minutes=minutes[it]) for it in minutes)))
+    assert (project.each("estimate"), project.finding("estimate")["count"]) == ([None] * 3, 2)
+
+
+def test_a_reference_that_is_no_url_is_kept_and_found(api):
+    project = imported(
+        api, beads(issue("a", description="Why", external_ref="gh-9137"), issue("b"))
+    )
+    assert project.each("description") == ["Why\n\nExternal reference: gh-9137", ""]
+    key = project.report["project"]["id"]
+    assert api.every(key, "tasks", "externalId", 'filter: {text: "gh-9137"}') == [
+        {"externalId": "a"}
+    ]
+
+
+def test_each_ignored_field_with_text_gets_one_finding(api):
+    fields = {
+        "owner": "ann",
+        "metadata": {"why": ["Legal asked"]},
+        "comment_count": 3,
+        "spec_id": "",
+    }
+    findings = imported(api, beads(issue("a", **fields), issue("b", **fields))).report["findings"]
+    assert [(found["reason"].split("'")[1], found["count"]) for found in findings] == [
+        ("metadata", 2),
+        ("owner", 2),
+    ]
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_an_array_of_issues_reads_as_its_lines_do(api, indent):
+    issues = [
+        issue("a", "blocks b"),
+        issue("b", "parent-child c"),
+        issue("c"),
+        issue("d", parent="c"),
+    ]
+    lines, array = imported(api, beads(*issues)), imported(api, json.dumps(issues, indent=indent))
+    assert (array.edges(), array.parents()) == ({"a>b"}, {"b": "c", "d": "c"})
+    assert array.each("state") == lines.each("state") == ["BLOCKED", "READY", "BLOCKED", "READY"]
+
+
+def test_memories_become_rules(api):
+    memories = [{"_type": "memory", "key": f"k{n}", "value": f"Rule {n}"} for n in range(202)]
+    project = imported(api, beads({"_schema": "beads-jsonl/1"}, issue("a"), *memories))
+    rules = api.project(project.report["project"]["id"], "rules { id text }")["rules"]
+    assert rules == [{"id": f"r{n + 1}", "text": f"Rule {n}"} for n in range(200)]
+    assert project.finding("limit of 200 rules")["count"] == 2
+
+
+def test_a_derived_identifier_keeps_refs_apart_from_the_files_ids(api):
+    stem = unique("X")[:6]
+    content = beads(*(issue(f"{stem.lower()}-{n}") for n in (3, 2, 1)))
+    derived = imported(api, content).report
+    assert (derived["project"]["identifier"], derived["findings"]) == (f"{stem}2", [])
+    (finding,) = api.import_file(content, identifier=stem).json()["findings"]
+    assert finding["examples"] == [f"{stem.lower()}-3 is {stem}-1", f"{stem.lower()}-1 is {stem}-3"]
 
 
 def test_the_newest_line_of_an_id_wins(api):
@@ -134,15 +215,16 @@ def test_the_newest_line_of_an_id_wins(api):
 
 def test_what_is_not_work_is_skipped(api):
     others = [issue(it, issue_type=it) for it in ("agent", "message", "role", "rig", "Convoy")]
-    memory = {"_type": "memory", "key": "tests", "value": "Run them with -race"}
-    project = imported(api, beads(memory, issue("a"), issue("b", status="tombstone"), *others))
+    project = imported(
+        api, beads({"_type": "audit"}, issue("a"), issue("b", status="tombstone"), *others)
+    )
     assert list(project.tasks) == ["a"]
     assert project.finding("not work")["count"] == 5
     assert project.finding("tombstone")["examples"] == ["b"]
-    assert project.finding("memory")["action"] == "skipped"
+    assert project.finding("neither an issue")["action"] == "skipped"
 
 
-@pytest.mark.parametrize("kind", ["blocks", "blocked-by", "conditional-blocks", "waits-for"])
+@pytest.mark.parametrize("kind", ["blocks", "blocked-by", "conditional-blocks"])
 def test_a_blocking_link_is_a_dependency(api, kind):
     project = imported(api, beads(issue("a", f"{kind} b"), issue("b")))
     assert project.notes == {("DEPENDS_ON", "a", "b"): f"Imported from a Beads '{kind}' link."}
@@ -157,12 +239,19 @@ def test_other_links_relate_a_pair_once(api):
 
 
 @pytest.mark.parametrize("kind", ["parent-child", "parent", "parent_child", "Parent Child"])
-def test_parents_depend_on_their_children(api, kind):
+def test_the_first_parent_is_the_parent_and_further_ones_relate(api, kind):
     project = imported(api, beads(issue("a"), issue("b"), issue("c", f"{kind} a", f"{kind} b")))
-    assert project.edges() == {"a>c", "b>c"}
+    assert (project.parents(), project.edges()) == ({"c": "a"}, set())
+    assert project.edges("RELATES_TO") == {"c>b"}
+    assert project.each("state") == ["BLOCKED", "READY", "READY"]
 
 
-def test_children_take_their_ancestors_prerequisites(api):
+def test_a_dotted_id_names_the_parent_unless_a_link_does(api):
+    content = beads(issue("e.1"), issue("e"), issue("e.2", "parent f"), issue("f"), issue("g.1"))
+    assert imported(api, content).parents() == {"e.1": "e", "e.2": "f"}
+
+
+def test_children_wait_for_their_ancestors_prerequisites_with_no_edge(api):
     content = beads(
         issue("first"),
         issue("epic", "blocks first"),
@@ -170,25 +259,35 @@ def test_children_take_their_ancestors_prerequisites(api):
         issue("leaf", "parent child"),
     )
     project = imported(api, content)
-    assert project.edges() == {"epic>first", "epic>child", "child>leaf"} | {
-        "child>first",
-        "leaf>first",
-    }
+    assert (project.edges(), project.parents()) == (
+        {"epic>first"},
+        {"child": "epic", "leaf": "child"},
+    )
     assert project.each("state") == ["READY", "BLOCKED", "BLOCKED", "BLOCKED"]
-    assert project.finding("ancestor")["count"] == 2
+    key = project.report["project"]["identifier"]
+    assert api.update(f"{key}-1", status="DONE")["nowReady"] == [{"ref": f"{key}-4"}]
 
 
-def test_an_epic_blocked_by_its_children_does_not_chain_them(api):
-    epic = issue("epic", "blocks a", "blocks b")
-    project = imported(api, beads(epic, issue("a", "parent epic"), issue("b", "parent epic")))
-    assert (project.edges(), project.edges("RELATES_TO")) == ({"epic>a", "epic>b"}, set())
+def test_a_dependency_between_a_task_and_its_ancestor_gives_way(api):
+    children = issue("a", "parent epic"), issue("b", "parent epic", "blocks epic")
+    project = imported(api, beads(issue("epic", "blocks a"), *children))
+    assert (project.edges(), project.edges("RELATES_TO")) == (set(), {"epic>a", "b>epic"})
+    assert project.each("state") == ["BLOCKED", "READY", "READY"]
 
 
-def test_an_inherited_edge_is_the_first_to_give_way(api):
+def test_in_a_ring_through_a_parent_it_is_a_dependency_that_gives_way(api):
     content = beads(issue("a", "parent epic"), issue("epic", "blocks b"), issue("b", "blocks a"))
     project = imported(api, content)
-    assert project.edges() == {"epic>a", "epic>b", "b>a"}
-    assert project.edges("RELATES_TO") == {"a>b"}
+    assert project.parents() == {"a": "epic"}
+    assert len(project.edges()) == len(project.edges("RELATES_TO")) == 1
+    assert project.edges() | project.edges("RELATES_TO") == {"epic>b", "b>a"}
+
+
+def test_parents_in_a_ring_or_past_ten_levels_relate_instead(api):
+    chain = [issue("l1"), *(issue(f"l{n}", f"parent l{n - 1}") for n in range(2, 13))]
+    project = imported(api, beads(issue("a", "parent b"), issue("b", "parent a"), *chain))
+    assert project.edges("RELATES_TO") == {"b>a", "l11>l10"}
+    assert project.parents() == {"a": "b"} | {f"l{n}": f"l{n - 1}" for n in (*range(2, 11), 12)}
 
 
 def test_only_the_edge_that_closes_a_long_ring_gives_way(api):
@@ -199,7 +298,7 @@ def test_only_the_edge_that_closes_a_long_ring_gives_way(api):
 
 
 def test_dangling_repeated_and_self_edges_are_skipped(api):
-    links = ["blocks b", "waits-for b", "blocks a", "blocks gone", "blocks external:web:login"]
+    links = ["blocks b", "blocked-by b", "blocks a", "blocks gone", "blocks external:web:login"]
     project = imported(api, beads(issue("a", *links), issue("b")))
     assert project.edges() == {"a>b"}
     assert project.finding("not imported")["examples"] == ["a -> gone", "a -> external:web:login"]
@@ -217,7 +316,8 @@ def test_a_finding_counts_all_and_shows_twenty(api):
     assert (finding["count"], len(finding["examples"])) == (30, 20)
 
 
-def test_inheritance_cannot_multiply_without_bound(api):
+def test_an_epic_takes_no_edge_for_each_child_and_prerequisite(api):
     epic = issue("epic", *(f"blocks p{n}" for n in range(1_001)))
     family = [it for n in range(1_001) for it in (issue(f"p{n}"), issue(f"c{n}", "parent epic"))]
-    assert "1,000,000" in refused(api, beads(epic, *family), "LIMIT_EXCEEDED")
+    report = api.import_file(beads(epic, *family), dryRun="true").json()
+    assert (report["edges"]["DEPENDS_ON"], report["children"]) == (1_001, 1_001)

@@ -12,6 +12,7 @@ PROJECT = """query ($id: ID!) { project(id: $id) {
   tasks(first: 100) { nodes {
     externalId title description status state priority estimate category tags assignees
     acceptanceCriteria { text checked } links { url } implementationPlan executionRecord createdAt
+    kind files handoverNote parent { externalId }
   } }
   edges(first: 100) { nodes {
     edgeType note sourceTask { externalId } targetTask { externalId }
@@ -39,6 +40,9 @@ class Imported:
 
     def edges(self, edge_type="DEPENDS_ON"):
         return {f"{source}>{target}" for kind, source, target in self.notes if kind == edge_type}
+
+    def parents(self):
+        return {name: it["parent"]["externalId"] for name, it in self.tasks.items() if it["parent"]}
 
     def criteria(self, external_id):
         return [criterion["text"] for criterion in self.tasks[external_id]["acceptanceCriteria"]]
@@ -146,6 +150,7 @@ def test_a_date_is_never_guessed(api, clean, place, spelling, cause):
     [
         (BEADS.splitlines()[0], "beads"),
         ('{"_type":"memory","key":"k"}\n' + BEADS, "beads"),
+        ('{"_schema": "beads-jsonl/1"}\n' + BEADS, "beads"),
         (TASKMASTER.replace("\n", ""), "taskmaster"),
         ('{"id": {"tasks": []}, "title": {"tasks": []}}', "taskmaster"),
     ],
@@ -159,6 +164,8 @@ BAD_FILES = {
     "blank": ("\ufeff \n\n", "empty"),
     "other object": ('{\n"name": "a package"\n}', "not a Beads file"),
     "array": ("[1, 2]", "not a Beads file"),
+    "later schema": ('{"_schema": "beads-jsonl/2"}\n' + BEADS, "Line 1: the schema is"),
+    "odd item": (f"[{BEADS.splitlines()[0]}, 7]", "Item 2: each item"),
     "conflict first": ("<<<<<<< HEAD\n" + BEADS, "Line 1: a merge conflict"),
     "conflict later": (BEADS + "\n=======\n", "Line 4: a merge conflict"),
     "conflict inside": (TASKMASTER.replace("\n", "\n<<<<<<< HEAD\n"), "Line 2: a merge conflict"),
@@ -184,7 +191,7 @@ def test_a_bad_file_is_refused_with_the_place_and_the_cause(api, name):
 
 def test_a_dry_run_and_a_refusal_leave_no_project(api):
     report = api.import_file(BEADS, identifier="UNWRITTEN", dryRun="true").json()
-    assert (report["dryRun"], report["tasks"], report["edges"]["DEPENDS_ON"]) == (True, 2, 1)
+    assert (report["dryRun"], report["tasks"], report["children"]) == (True, 2, 1)
     assert api.import_file(BEADS + "{", identifier="UNWRITTEN").status_code == 400
     assert api.query('{ project(id: "UNWRITTEN") { id } }') == {"project": None}
 

@@ -28,7 +28,7 @@ def test_a_task_and_its_fields(api):
 def test_statuses(api):
     statuses = {
         "pending": "PLANNED",
-        "blocked": "PLANNED",
+        "blocked": "DRAFT",
         "in-progress": "IN_PROGRESS",
         "review": "IN_REVIEW",
         "done": "DONE",
@@ -88,14 +88,15 @@ def test_ids_keep_their_spelling(api):
     content = untagged(task("31", subtasks=subtasks)).replace('"31.10"', "31.10")
     project = imported(api, content)
     assert list(project.tasks) == ["31", "31.1", "31.10", "31.2"]
-    assert project.edges() == {"31>31.1", "31>31.10", "31>31.2", "31.2>31.10"}
+    assert project.edges() == {"31.2>31.10"}
 
 
 def test_subtasks_that_share_an_id_are_all_kept(api):
     subtasks = [task(1, title="One"), task(1, title="Other"), task(1, title="Third"), task(2, 1)]
     project = imported(api, untagged(task(3, subtasks=subtasks)))
     assert list(project.tasks) == ["3", "3.1", "3.1~2", "3.1~3", "3.2"]
-    assert project.edges() == {"3>3.1", "3>3.1~2", "3>3.1~3", "3>3.2", "3.2>3.1"}
+    assert project.edges() == {"3.2>3.1"}
+    assert project.parents() == dict.fromkeys(["3.1", "3.1~2", "3.1~3", "3.2"], "3")
     assert project.finding("suffix")["count"] == 2
 
 
@@ -110,7 +111,7 @@ def test_a_subtask_depends_on_a_sibling_before_a_top_level_task(api):
 
 def test_a_subtask_waits_for_its_parents_prerequisites(api):
     project = imported(api, untagged(task(1), task(2, 1, subtasks=[task(1)])))
-    assert project.edges() == {"2>1", "2>2.1", "2.1>1"}
+    assert (project.edges(), project.parents()) == ({"2>1"}, {"2.1": "2"})
     assert project.each("state") == ["READY", "BLOCKED", "BLOCKED"]
 
 
@@ -130,6 +131,10 @@ def test_fields_may_be_null_or_absent(api):
     assert project.finding("no status")["count"] == 3
 
 
-def test_a_done_parent_may_have_unfinished_subtasks(api):
-    project = imported(api, untagged(task(1, status="done", subtasks=[task(1)])))
-    assert project.each("state") == ["DONE", "READY"]
+def test_relevant_files_and_completion_notes_are_kept(api):
+    files = [{"path": "src/a.py", "action": "modify"}, "src/b.py", "src/a.py"]
+    given = task(1, relevantFiles=files, completionNotes="Built it", expansionPrompt="Split it")
+    project = imported(api, untagged(given))
+    assert project.tasks["1"]["files"] == ["src/a.py", "src/b.py"]
+    assert project.tasks["1"]["executionRecord"] == "Built it"
+    assert project.finding("expansionPrompt")["examples"] == ["1"]

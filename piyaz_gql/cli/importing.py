@@ -15,12 +15,22 @@ from piyaz_gql.cli.options import DEFAULT_URL, AsJson, Token, Url
 from piyaz_gql.cli.output import show_json, show_text
 from piyaz_gql.cli.progress import progress
 from piyaz_gql.client import Client, Json
+from piyaz_gql.model.errors import quoted
 
 commands = Typer()
 
 _CHUNK_BYTES = 2**18
 _EXAMPLES_SHOWN = 5
 _SOURCES = {"beads": "a Beads file", "taskmaster": "a Task Master file", "archive": "an export"}
+_HEADINGS = {
+    "added": "New",
+    "changed": "Fields that follow the file",
+    "linked": "New edges and parents",
+    "unlinked": "Edges that go",
+    "kept": "Kept as it is here",
+    "left": "No longer in the file, and kept",
+    "deleted": "Deleted here, and not brought back",
+}
 
 
 @commands.command("import", epilog="Example: piyaz-gql import .beads/issues.jsonl --dry-run")
@@ -32,6 +42,9 @@ def import_file(
     title: Annotated[
         str | None, Option(metavar="TEXT", help="The project's title; by default, from the file.")
     ] = None,
+    into: Annotated[
+        str | None, Option(metavar="PROJECT", help="Bring this project up to date with the file.")
+    ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only check and report.")] = False,
     as_json: AsJson = False,
     url: Url = DEFAULT_URL,
@@ -39,10 +52,10 @@ def import_file(
 ) -> None:
     """Import a Beads file, a Task Master file or an export.
 
-    It makes a new project, whole or not at all.
+    It makes a new project, whole or not at all, unless --into names one.
     """
     parameters = {"identifier": identifier, "title": title, "dryRun": str(dry_run).lower()}
-    parameters["defaultTitle"] = _name_by_place(file)
+    parameters |= {"into": into, "defaultTitle": _name_by_place(file)}
     given = {name: value for name, value in parameters.items() if value is not None}
     with reading(file) as source:
         report = _upload(Client(url, token), source, urlencode(given, errors="replace"))
@@ -80,16 +93,49 @@ def _upload(client: Client, source: BinaryIO, parameters: str) -> Json:
 def _report_lines(report: Json) -> Iterator[str]:
     project, source = report["project"], _SOURCES.get(report["format"], report["format"])
     verb = "Would import" if report["dryRun"] else "Imported"
-    yield f"{verb} {source} as {project['identifier']}: {project['title']}"
+    difference = report.get("difference")
+    where = "into" if difference else "as"
+    yield f"{verb} {source} {where} {project['identifier']}: {project['title']}"
     yield f"Tasks    {_breakdown(report['statuses'])}"
     yield f"Edges    {_breakdown(report['edges'])}"
+    if children := report.get("children"):
+        yield f"Children {children:,}"
     for finding in report["findings"]:
         count, examples = finding["count"], finding["examples"][:_EXAMPLES_SHOWN]
         yield f"{finding['action'].capitalize():8} {count:,}: {finding['reason']}"
         if examples:
             yield f"{'':11}{', '.join(examples)}{', ...' if count > len(examples) else ''}"
+    if difference:
+        yield from _difference_lines(difference)
     if report["dryRun"]:
-        yield "This was a dry run: nothing was created."
+        yield f"This was a dry run: nothing was {'changed' if difference else 'created'}."
+
+
+def _difference_lines(difference: Json) -> Iterator[str]:
+    for action, heading in _HEADINGS.items():
+        entries = [entry for entry in difference["entries"] if entry["action"] == action]
+        if count := difference["counts"][action]:
+            yield f"{heading}: {count:,}"
+            yield from (f"  {_entry_line(entry)}" for entry in entries)
+        if count > len(entries):
+            yield f"  and {count - len(entries):,} more"
+    if not any(difference["counts"].values()):
+        yield "There is no difference."
+
+
+def _entry_line(entry: Json) -> str:
+    name = entry["externalId"] + (f" ({entry['ref']})" if "ref" in entry else "")
+    here, file = (quoted(entry[side]) if side in entry else "none" for side in ("here", "file"))
+    match entry["action"]:
+        case "added" | "linked":
+            return f"{name} {entry['field']}: {file}"
+        case "unlinked":
+            return f"{name} {entry['field']}: {here}"
+        case "changed":
+            return f"{name} {entry['field']}: {here} to {file}"
+        case "kept":
+            return f"{name} {entry['field']}: {here} here, {file} in the file. {entry['reason']}"
+    return str(name)
 
 
 def _breakdown(counts: dict[str, int]) -> str:

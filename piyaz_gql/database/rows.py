@@ -28,7 +28,7 @@ _ALWAYS_STORED = frozenset(
 _DERIVED = {
     "rank": {"priority"},
     "pr_url": {"links"},
-    "unblocked_state": {"status", "description", "criteria"},
+    "unblocked_state": {"status", "kind", "description", "criteria"},
     "out_of_attempts": {"status", "attempts", "max_attempts"},
 }
 

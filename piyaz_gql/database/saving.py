@@ -19,7 +19,7 @@ from piyaz_gql.model.results import IN_BRIEF
 
 # Which tasks block is decided by these, so a move between them is felt by the dependents.
 _STANDING = {TaskStatus.DONE: "met", TaskStatus.CANCELLED: "transparent"}
-_DECIDE_STATE = frozenset({"status", "description", "criteria"})
+_DECIDE_STATE = frozenset({"status", "kind", "description", "criteria"})
 _NOW_READY = columns(*IN_BRIEF)
 _DISTURBED = columns("id", "ref", "disturbed_revision")
 

@@ -1,7 +1,10 @@
-"""Our own export, format 1: JSON Lines that hold a whole project. See docs/export.md."""
+"""Our own export: JSON Lines that hold a whole project. See docs/export.md.
+
+Format 2 only adds keys to format 1, so a program that reads that one can read it too.
+"""
 
 from collections.abc import Iterable
-from dataclasses import asdict, fields
+from dataclasses import fields
 from typing import Any
 
 import orjson
@@ -11,7 +14,19 @@ from piyaz_gql.model.times import iso
 
 FORMAT, VERSION = "piyaz-gql", 2
 
-TIMES = frozenset({"created_at", "updated_at", "status_since", "expires_at", "at"})
+TIMES = frozenset(
+    {"created_at", "updated_at", "status_since", "claim_expires_at", "ended_at", "at"}
+)
+# By field, where the key is another. Every line has a `kind` of its own.
+TASK_KEYS = {"kind": "task_kind", "seen_revision": "baseline", "disturbed_revision": "disturbed"}
+CLAIM_KEYS = {
+    "kind": "claim_kind",
+    "token": "claim_token",
+    "worker": "claim_worker",
+    "expires_at": "claim_expires_at",
+    "lease_seconds": "lease_seconds",
+    "note": "claim_note",
+}
 
 
 def _names(record: type, *derived: str) -> tuple[str, ...]:
@@ -19,19 +34,26 @@ def _names(record: type, *derived: str) -> tuple[str, ...]:
 
 
 # What can be worked out again is left out, so that a file cannot contradict itself.
-KEYS = {
+_FIELDS = {
     "project": (
         *("id", "identifier", "title", "description", "status", "categories", "created_at"),
         *("updated_at", "revision", "last_task_number", "last_edge_number"),
+        *("require_review", "rules", "last_rule_number", "imported"),
     ),
     "task": (
-        "ref",
+        *("ref", "parent_ref"),
         *_names(
-            Task, "ref", "project_id", "number", "state", "has_blockers", "child_count", "kind"
+            Task,
+            *("ref", "project_id", "number", "state", "has_blockers", "parent_number"),
+            *("child_count", "claim", "needs_worker"),
         ),
     ),
     "edge": ("source_ref", "edge_type", "target_ref", "note", "id", "number", "created_at"),
     "event": _names(Event, "project_id"),
+}
+KEYS = {
+    **_FIELDS,
+    "task": (*(TASK_KEYS.get(name, name) for name in _FIELDS["task"]), *CLAIM_KEYS.values()),
 }
 _KINDS = {Project: "project", Task: "task", Edge: "edge", Event: "event"}
 
@@ -54,17 +76,22 @@ def end_line(project: Project) -> bytes:
 
 def _record_line(record: Project | Task | Edge | Event) -> bytes:
     kind = _KINDS[type(record)]
-    values: dict[str, Any] = {"kind": kind}
-    for name in KEYS[kind]:
-        value = getattr(record, name)
-        if name == "decisions":
-            value = [asdict(d) | {"created_at": iso(d.created_at)} for d in value]
-        if name == "claim" and value:
-            value = asdict(value) | {"expires_at": iso(value.expires_at)}
-        if value is not None:
-            values[name] = iso(value) if name in TIMES else value
-    return _line(values)
+    values = [getattr(record, name) for name in _FIELDS[kind]]
+    if isinstance(record, Task) and (claim := record.shown_claim):
+        # Work that needs a worker has a claim with no token and no lease.
+        values += [getattr(claim, name) or None for name in CLAIM_KEYS]
+    return _line({"kind": kind, **_written(zip(KEYS[kind], values, strict=False))})
+
+
+def _written(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    return {key: iso(value) if key in TIMES else value for key, value in pairs if value is not None}
+
+
+def _part(record: Any) -> dict[str, Any]:
+    """A record in a list, such as a criterion."""
+    return _written((field.name, getattr(record, field.name)) for field in fields(record))
 
 
 def _line(values: dict[str, Any]) -> bytes:
-    return orjson.dumps(values, option=orjson.OPT_APPEND_NEWLINE)
+    options = orjson.OPT_APPEND_NEWLINE | orjson.OPT_PASSTHROUGH_DATACLASS
+    return orjson.dumps(values, _part, options)

@@ -1,21 +1,22 @@
 """Reads an export back. The whole file is checked before any of it is handed on."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from piyaz_gql.formats.archive import KEYS, TIMES, VERSION
+from piyaz_gql.formats.archive import CLAIM_KEYS, KEYS, TASK_KEYS, TIMES, VERSION
 from piyaz_gql.formats.bundle import Bundle, settle
 from piyaz_gql.formats.lines import bad_line, json_lines
 from piyaz_gql.formats.times import parse_time
-from piyaz_gql.model import graphs, limits, names
+from piyaz_gql.model import epics, graphs, limits, names
 from piyaz_gql.model.checks import Problems
-from piyaz_gql.model.enums import UNDER_WAY, EdgeType, ErrorCode, TaskStatus
+from piyaz_gql.model.enums import ClaimKind, EdgeType, ErrorCode, TaskStatus
 from piyaz_gql.model.errors import quoted, refusal
 from piyaz_gql.model.first_format import upgrade_task
-from piyaz_gql.model.inputs import NewTask
+from piyaz_gql.model.inputs import NewRule, NewTask
 from piyaz_gql.model.records import Edge, Event, Project, Task, edge_identity
 
 _ADAPTERS: dict[str, TypeAdapter[Any]] = {
@@ -24,8 +25,10 @@ _ADAPTERS: dict[str, TypeAdapter[Any]] = {
     "edge": TypeAdapter(Edge),
     "event": TypeAdapter(Event),
 }
-_ENUMS = frozenset({"status", "priority", "edge_type", "type"})
-_LARGEST = 2**31 - 1  # of GraphQL's Int
+_TIMES = TIMES | {"expires_at"}
+_ENUMS = frozenset({"status", "priority", "edge_type", "type", "kind", "outcome"})
+_LISTS_OF_RECORDS = frozenset({"decisions", "links", "past_attempts", "rules"})
+_HELD_AS = {ClaimKind.IMPLEMENT: TaskStatus.IN_PROGRESS, ClaimKind.REVIEW: TaskStatus.IN_REVIEW}
 
 
 def read_archive(path: Path) -> Bundle:
@@ -37,9 +40,11 @@ class _Reader:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._ids: dict[str, str] = {}  # by ref
+        self._ids: dict[int, str] = {}  # these go by number
         self._statuses: dict[int, TaskStatus] = {}
         self._dependencies: list[tuple[int, int]] = []
+        self._parents: dict[int, int] = {}
+        self._lines: dict[int, int] = {}  # of the tasks that have a parent
         self._seen: set[int] = set()  # hashes of what may occur only once
         self._counts = {"tasks": 0, "edges": 0, "events": 0}
 
@@ -47,9 +52,11 @@ class _Reader:
         lines = json_lines(self._path)
         line, header = next(lines)
         self._version = header.get("version")
-        if self._version not in (1, VERSION):
+        if type(self._version) is not int or not 1 <= self._version <= VERSION:
             found = quoted(str(header.get("version")))
-            reads = f"this release reads the number {VERSION}, and a higher one needs an upgrade"
+            reads = (
+                f"this release reads the numbers 1 to {VERSION}, and a higher one needs an upgrade"
+            )
             raise bad_line(line, f"this export has format {found}; {reads}")
         ended = False
         for place, (line, values) in enumerate(lines):
@@ -58,16 +65,31 @@ class _Reader:
                 kind = values.get("kind")
                 _require((kind == "project") == (place == 0), "the project comes first, once")
                 ended = kind == "end"
-                self._check_end(values) if ended else self._check(self._record(values))
+                self._check_end(values) if ended else self._check(self._record(values), line)
             except ValueError as error:
                 raise bad_line(line, _cause(error)) from None
         if not ended:
             raise bad_line(line, "the export is cut off after this line: it has no end line")
-        prerequisites = graphs.adjacency(self._dependencies)
+        self._check_graph()
+        project, statuses, parents = self.project, self._statuses, self._parents
+        tasks = settle(project, self._again("task"), statuses, self._dependencies, parents)
+        parent_ids = {self._ids[child]: self._ids[parent] for child, parent in parents.items()}
+        edges, events = self._again("edge"), self._again("event")
+        return Bundle(project, tasks, edges, events, statuses.values(), parent_ids)
+
+    def _check_graph(self) -> None:
+        for child, parent in self._parents.items():
+            if parent not in self._ids:
+                raise bad_line(self._lines[child], "no task of the export is its parent")
+        prerequisites = graphs.adjacency(epics.arcs(self._dependencies, self._parents))
         if len(graphs.prerequisites_first(prerequisites)) < len(prerequisites):
-            raise refusal(ErrorCode.CYCLE, "The export's dependencies hold a ring.")
-        tasks = settle(self.project, self._again("task"), self._statuses, prerequisites)
-        return Bundle(self.project, tasks, self._again("edge"), self._again("event"))
+            raise refusal(ErrorCode.CYCLE, "The export's dependencies and parents hold a ring.")
+        for child, line in self._lines.items():
+            if (
+                len(list(islice(epics.ancestors(child, self._parents), limits.LEVELS)))
+                == limits.LEVELS
+            ):
+                raise bad_line(line, f"parents and children may be {limits.LEVELS} levels deep")
 
     def _again(self, kind: str) -> Iterator[Any]:
         lines = (values for _, values in json_lines(self._path) if values.get("kind") == kind)
@@ -77,21 +99,34 @@ class _Reader:
         kind = values.pop("kind", None)
         if not isinstance(kind, str) or kind not in KEYS:
             raise ValueError(f"its kind is {quoted(str(kind))}, not {', '.join(KEYS)} or end")
-        if kind == "task" and self._version == 1:
-            values = _from_first_format(values)
         if unknown := values.keys() - KEYS[kind]:
             raise ValueError(f"a {kind} has no key {quoted(min(unknown))}")
+        if kind == "task":
+            self._read_task(values)
         _normalise(values)
         if kind != "project":
             values["project_id"] = self.project.id
-        if kind == "task":
-            values["number"] = self._number(values.get("ref"))
         if kind == "edge":
             for end in ("source", "target"):
-                ref = values.get(f"{end}_ref")
-                _require(isinstance(ref, str) and ref in self._ids, f"no task above is its {end}")
-                values[f"{end}_id"] = self._ids[str(ref)]
+                number = self._number(values.get(f"{end}_ref"))
+                _require(number in self._ids, f"no task above is its {end}")
+                values[f"{end}_id"] = self._ids[number]
         return _ADAPTERS[kind].validate_python(values)
+
+    def _read_task(self, values: dict[str, Any]) -> None:
+        """Turns its keys into the fields of a task."""
+        values["number"] = self._number(values.get("ref"))
+        if (parent := values.pop("parent_ref", None)) is not None:
+            values["parent_number"] = self._number(parent)
+        if self._version == 1:
+            values |= upgrade_task(values)
+        claim = {name: values.pop(key, None) for name, key in CLAIM_KEYS.items()}
+        if claim["token"] is not None:
+            _normalise(claim)
+            values["claim"] = claim
+        elif claim["expires_at"] is not None:
+            values["needs_worker"] = True
+        values |= {name: values.pop(key) for name, key in TASK_KEYS.items() if key in values}
 
     def _number(self, ref: object) -> int:
         prefix = f"{self.project.identifier}-"
@@ -100,40 +135,45 @@ class _Reader:
             return names.number_of(ref)
         raise ValueError(f"{quoted(str(ref))} is not a ref of {self.project.identifier}")
 
-    def _check(self, record: Project | Task | Edge | Event) -> None:
-        values = {name: getattr(record, name) for name in record.__slots__}
-        for name, value in values.items():
-            if isinstance(value, int) and name not in TIMES:
-                _require(0 <= value <= _LARGEST, f"{name} is out of range")
+    def _check(self, record: Project | Task | Edge | Event, line: int) -> None:
+        values = _within_range(record)
         if isinstance(record, Event):
             return self._check_event(record)
         _require(names.is_uuid(record.id) and record.id == record.id.lower(), "id is not a UUID")
         self._once("id", record.id)
         if isinstance(record, Edge):
             return self._check_edge(record)
+        problems = Problems()
         if isinstance(record, Project):
             _require(names.lookup_key(record.identifier) == record.identifier, "bad identifier")
             _require(names.is_identifier(record.identifier), names.IDENTIFIER_RULE)
+            _require(len(record.rules) <= limits.RULES, "it has too many rules")
+            for rule in record.rules:
+                self._once("rule", rule.id)
+                problems.check(NewRule, _within_range(rule))
             self.project = record
         else:
-            self._check_task(record)
+            self._check_task(record, line)
             values["links"] = [link.url for link in record.links]
             values["decisions"] = [decision.text for decision in record.decisions]
             values["acceptance_criteria"] = [criterion.text for criterion in record.criteria]
-        problems = Problems()
         for shape in (type(record), NewTask):
             problems.check(shape, values)
         _require(not problems.found, " ".join(error.message for error in problems.found))
         return None
 
-    def _check_task(self, task: Task) -> None:
+    def _check_task(self, task: Task, line: int) -> None:
         self._once("ref", task.ref)
         if task.external_id is not None:
             self._once("external_id", task.external_id)
-        _require(
-            task.claim is None or task.status in UNDER_WAY, "only work in progress has a claim"
-        )
-        self._ids[task.ref] = task.id
+        for part in filter(None, (task.claim, *task.past_attempts)):
+            _within_range(part)
+        held_as = _HELD_AS[task.claim.kind if task.claim else ClaimKind.IMPLEMENT]
+        has_claim = task.claim or task.needs_worker
+        _require(not has_claim or task.status == held_as, f"a task with this claim is {held_as}")
+        if task.parent_number is not None:
+            self._parents[task.number], self._lines[task.number] = task.parent_number, line
+        self._ids[task.number] = task.id
         self._statuses[task.number] = task.status
         self._counts["tasks"] += 1
         most = limits.PROJECT_TASKS
@@ -170,24 +210,22 @@ class _Reader:
         self._seen.add(key)
 
 
-def _from_first_format(old: dict[str, Any]) -> dict[str, Any]:
-    values = old | upgrade_task(old)
-    claim = {n: values.pop(f"claim_{n}", None) for n in ("kind", "worker", "token", "expires_at")}
-    claim["lease_seconds"] = values.pop("lease_seconds", None)
-    values["seen_revision"] = values.pop("baseline", 0)
-    values["disturbed_revision"] = values.pop("disturbed", None)
-    return values | {"claim": claim if claim["kind"] else None}
+def _within_range(record: Any) -> dict[str, Any]:
+    """Returns its fields."""
+    values = {name: getattr(record, name) for name in record.__slots__}
+    for name, value in values.items():
+        if isinstance(value, int) and name not in _TIMES:
+            _require(0 <= value <= limits.LARGEST_INT, f"{name} is out of range")
+    return values
 
 
 def _normalise(values: dict[str, Any]) -> None:
     for name, value in values.items():
-        if name in TIMES and value is not None:
+        if name in _TIMES and value is not None:
             values[name] = parse_time(value)
-        elif isinstance(value, str) and (name in _ENUMS or name == "kind"):
+        elif isinstance(value, str) and name in _ENUMS:
             values[name] = value.strip().upper().replace(" ", "_").replace("-", "_")
-        elif name == "claim" and isinstance(value, dict):
-            _normalise(value)
-        elif name in ("decisions", "links") and isinstance(value, list):
+        elif name in _LISTS_OF_RECORDS and isinstance(value, list):
             for item in value:
                 if isinstance(item, dict):
                     _normalise(item)

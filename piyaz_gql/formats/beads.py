@@ -1,70 +1,95 @@
-"""Reads a Beads `issues.jsonl`. A large one is streamed: only ids and edges stay in memory."""
+"""Reads a Beads file. A large one is streamed: only ids and edges stay in memory."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from piyaz_gql.formats.beads_issue import reason_to_skip, task_of
+from piyaz_gql.formats import beads_issue
+from piyaz_gql.formats.beads_links import Links
 from piyaz_gql.formats.entry import Entry
 from piyaz_gql.formats.findings import Findings
 from piyaz_gql.formats.fitting import check_count
-from piyaz_gql.formats.keywords import keyword, slug
-from piyaz_gql.formats.lines import json_lines, parse_as_spelt
+from piyaz_gql.formats.holds import Holds
+from piyaz_gql.formats.keywords import keyword
+from piyaz_gql.formats.lines import json_document, json_lines, parse_as_spelt, text_lines
 from piyaz_gql.formats.plan import ImportedTask, ImportPlan
-from piyaz_gql.formats.relations import Relation, Relations
 from piyaz_gql.formats.times import parse_nanoseconds
 from piyaz_gql.model import limits
-from piyaz_gql.model.enums import TaskStatus
-from piyaz_gql.model.errors import quoted
+from piyaz_gql.model.enums import ErrorCode
+from piyaz_gql.model.errors import quoted, refusal
 
 _IDS = 5 * limits.PROJECT_TASKS  # skipped ones included
 _KEPT_IN_MEMORY_BYTES = 32 * 2**20
-_PARENT_TYPES = {"parentchild", "parent"}
-_BLOCKING_TYPES = {
-    keyword(name): name for name in ("blocks", "blocked-by", "conditional-blocks", "waits-for")
-}
+_SCHEMA = "beads-jsonl/1"
+
+
+class _Source:
+    """The objects of a file, which holds one a line or is an array of them."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        is_array = next(text_lines(path))[1].lstrip().startswith("[")
+        self._items: list[Any] | None = json_document(path) if is_array else None
+        self.unit = "Item" if is_array else "Line"
+
+    def __iter__(self) -> Iterator[tuple[int, dict[str, Any]]]:
+        if self._items is None:
+            yield from json_lines(self._path, parse_as_spelt)
+        for position, item in enumerate(self._items or (), 1):
+            if not isinstance(item, dict):
+                message = f"Item {position}: each item of the array must be a JSON object."
+                raise refusal(ErrorCode.INVALID_INPUT, message)
+            yield position, item
 
 
 class _Version(NamedTuple):
     """One line's account of an issue."""
 
     updated_at: str
-    line: int
+    position: int
     reason_to_skip: str | None
+    is_over: bool
 
-    def recency(self) -> tuple[int, int]:
-        issue = Entry({"updated_at": self.updated_at}, f"Line {self.line}", "", Findings())
-        return issue.instant("updated_at", parse_nanoseconds), self.line
+    def recency(self, unit: str) -> tuple[int, int]:
+        issue = Entry({"updated_at": self.updated_at}, f"{unit} {self.position}", "", Findings())
+        return issue.instant("updated_at", parse_nanoseconds), self.position
 
 
-def read_beads(path: Path) -> ImportPlan:
-    findings = Findings()
-    ids_by_line = _current_lines(path, findings)
-    ids = list(ids_by_line.values())
-    numbers = {issue_id: number for number, issue_id in enumerate(ids, 1)}
+@dataclass
+class _Survey:
+    ids_by_position: dict[int, str] = field(default_factory=dict)  # what to import, in order
+    over: set[str] = field(default_factory=set)  # skipped, and blocking nothing
+    rules: dict[str, str] = field(default_factory=dict)
+
+
+def read_beads(path: Path, now: int, findings: Findings) -> ImportPlan:
+    source = _Source(path)
+    survey = _survey(source, findings)
+    ids = list(survey.ids_by_position.values())
 
     def issues(findings: Findings) -> Iterator[Entry]:
-        for line, values in json_lines(path, parse_as_spelt):
-            if issue_id := ids_by_line.get(line):
-                yield Entry(values, f"Line {line} ({quoted(issue_id)})", issue_id, findings)
+        for position, values in source:
+            if issue_id := survey.ids_by_position.get(position):
+                place = f"{source.unit} {position} ({quoted(issue_id)})"
+                yield Entry(values, place, issue_id, findings)
 
     def tasks() -> Iterator[ImportedTask]:
-        return iter(kept) if kept else map(task_of, issues(Findings()))
+        return holds.applied(kept or map(beads_issue.task_of, issues(Findings())))
 
-    statuses: list[TaskStatus] = []
     kept: list[ImportedTask] = []
     is_small = path.stat().st_size <= _KEPT_IN_MEMORY_BYTES
-    relations = Relations(ids, findings)
+    holds = Holds(ids, findings)
+    links = Links(ids, survey.over, holds, findings)
     for issue in issues(findings):
-        statuses.append((task := task_of(issue)).status)
+        holds.add(task := beads_issue.task_of(issue), beads_issue.holds_of(issue, now))
         if is_small:
             kept.append(task)
-        for dependency in issue.entries("dependencies", text_is="depends_on_id"):
-            _add_relation(dependency, numbers, relations)
-    edges = relations.edges()
-    return ImportPlan("beads", _common_prefix(ids), statuses, tasks, edges, findings.grouped())
+        links.add(issue)
+    holds.settle(structure := links.settle())
+    title, edges, parents = _common_prefix(ids), structure.edges, structure.parents
+    return ImportPlan("beads", title, ids, holds.statuses, tasks, edges, parents, survey.rules)
 
 
 def _common_prefix(ids: list[str]) -> str | None:
@@ -74,34 +99,42 @@ def _common_prefix(ids: list[str]) -> str | None:
     return "-".join(word for word, _ in shared).strip() or None
 
 
-def _current_lines(path: Path, findings: Findings) -> dict[int, str]:
-    """The lines to import, in order, each with its issue's id."""
+def _survey(source: _Source, findings: Findings) -> _Survey:
+    survey = _Survey()
     current = {}
-    for issue_id, version in _newest_versions(path, findings).items():
-        if version.reason_to_skip:
-            findings.skipped(version.reason_to_skip, issue_id)
-        else:
-            current[version.line] = issue_id
-    return dict(sorted(current.items()))
+    for issue_id, version in _newest_versions(source, survey.rules, findings).items():
+        if not version.reason_to_skip:
+            current[version.position] = issue_id
+            continue
+        findings.skipped(version.reason_to_skip, issue_id)
+        if version.is_over:
+            survey.over.add(issue_id)
+    survey.ids_by_position = dict(sorted(current.items()))
+    return survey
 
 
-def _newest_versions(path: Path, findings: Findings) -> dict[str, _Version]:
+def _newest_versions(
+    source: _Source, rules: dict[str, str], findings: Findings
+) -> dict[str, _Version]:
     newest: dict[str, _Version] = {}
     tasks = 0
     unreported = Findings()  # the lines that win are read again, and reported then
-    for line, values in json_lines(path, parse_as_spelt):
-        issue = Entry(values, f"Line {line}", "", unreported)
-        if keyword(kind := issue.label("_type")) not in ("", "issue"):
-            reason = "A memory, or another line that is not an issue"
-            findings.skipped(reason, f"line {line}: {quoted(kind)}")
+    for position, values in source:
+        issue = Entry(values, f"{source.unit} {position}", "", unreported)
+        kind, issue_id = issue.label("_type"), issue.label("id")
+        if keyword(kind) not in ("", "issue") or ("_schema" in values and not issue_id):
+            _read_other(Entry(values, issue.place, issue.place.lower(), findings), kind, rules)
             continue
-        if not (issue_id := issue.label("id")):
+        if not issue_id:
             raise issue.refuse("the issue has no id")
-        version = _Version(issue.label("updated_at"), line, reason_to_skip(issue))
+        reason = beads_issue.reason_to_skip(issue)
+        is_over = bool(reason) and beads_issue.is_over(issue)
+        version = _Version(issue.label("updated_at"), position, reason, is_over)
         if rival := newest.get(issue_id):
             tasks -= not rival.reason_to_skip
-            older, version = sorted((rival, version), key=_Version.recency)
-            findings.skipped("An older line of a repeated id", f"{issue_id}: line {older.line}")
+            older, version = sorted((rival, version), key=lambda it: it.recency(source.unit))
+            example = f"{issue_id}: {source.unit.lower()} {older.position}"
+            findings.skipped("An older line of a repeated id", example)
         newest[issue_id] = version
         tasks += not version.reason_to_skip
         check_count(tasks, limits.PROJECT_TASKS, "tasks")
@@ -109,24 +142,23 @@ def _newest_versions(path: Path, findings: Findings) -> dict[str, _Version]:
     return newest
 
 
-def _add_relation(dependency: Entry, numbers: dict[str, int], relations: Relations) -> None:
-    source_id = dependency.label("issue_id") or dependency.name
-    target_id = dependency.label("depends_on_id")
-    source, target = numbers.get(source_id), numbers.get(target_id)
-    if not source or not target:
-        relations.add_dangling(source_id, target_id or "no id")
-        return
-    if not (spelt := dependency.label("type")):
-        dependency.changed("A dependency with no type was read as blocks", target_id)
-    kind = keyword(spelt or "blocks")
-    if kind in _PARENT_TYPES:
-        relations.add(Relation.PARENT, target, source, _note("parent-child"))
-    elif kind in _BLOCKING_TYPES:
-        relations.add(Relation.DEPENDENT, source, target, _note(_BLOCKING_TYPES[kind]))
+def _read_other(line: Entry, kind: str, rules: dict[str, str]) -> None:
+    if "_schema" in line.values:
+        if keyword(schema := line.label("_schema")) != keyword(_SCHEMA):
+            raise line.refuse(f"the schema is {quoted(schema)}, and only {_SCHEMA} is read")
+    elif keyword(kind) == "memory":
+        _read_memory(line, rules)
     else:
-        relations.add(Relation.RELATED, source, target, _note(slug(spelt)[: limits.LABEL]))
+        line.skipped("A line that is neither an issue nor a memory", kind)
 
 
-@lru_cache(maxsize=32)
-def _note(relation: str) -> str:
-    return f"Imported from a Beads {quoted(relation)} link."
+def _read_memory(memory: Entry, rules: dict[str, str]) -> None:
+    text = memory.text("value").strip()
+    key = memory.label("key") or text
+    if not 0 < len(text) <= limits.SHORT_TEXT:
+        memory.skipped(f"A memory that is empty, or past {limits.SHORT_TEXT:,} characters", key)
+    elif key not in rules and len(rules) == limits.RULES:
+        memory.skipped(f"A memory past the limit of {limits.RULES} rules", key)
+    else:
+        memory.changed("A memory became a rule", key)
+        rules[key] = text

@@ -1,14 +1,16 @@
 """A whole project, ready to be stored, whichever format it came from."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from piyaz_gql.formats.plan import ImportedTask, ImportPlan
-from piyaz_gql.model import epics, graphs, limits
-from piyaz_gql.model.enums import EdgeType, EventType, TaskStatus
+from piyaz_gql.formats.said import Said, digest, stated_tasks, write_said_rules
+from piyaz_gql.model import epics, limits
+from piyaz_gql.model.enums import EventType, TaskStatus
+from piyaz_gql.model.epics import Arc
 from piyaz_gql.model.links import link_to
 from piyaz_gql.model.names import new_id, ref_of
-from piyaz_gql.model.records import Criterion, Edge, Event, Project, Task
+from piyaz_gql.model.records import Criterion, Edge, Event, Project, Rule, Task
 
 
 @dataclass
@@ -19,18 +21,19 @@ class Bundle:
     tasks: Iterator[Task]
     edges: Iterator[Edge]
     events: Iterator[Event]
+    statuses: Collection[TaskStatus]
+    parent_ids: dict[str, str]  # by the child's id
 
 
 def settle(
     project: Project,
     tasks: Iterable[Task],
     statuses: Mapping[int, TaskStatus],
-    prerequisites: Mapping[int, Sequence[int]],
+    dependencies: Collection[Arc],
+    parents: Mapping[int, int],
 ) -> Iterator[Task]:
     """Gives each task its state, and the project its counts."""
-    blocked = epics.with_blockers(
-        statuses, [(a, b) for a in prerequisites for b in prerequisites[a]], {}
-    )
+    blocked = epics.with_blockers(statuses, dependencies, parents)
     for task in tasks:
         task.has_blockers = task.number in blocked
         task.settle_state()
@@ -40,34 +43,49 @@ def settle(
 
 
 def bundle_of(plan: ImportPlan, project: Project, actor: str | None) -> Bundle:
-    ids = [new_id() for _ in plan.statuses]
+    now, ids = project.created_at, ["", *(new_id() for _ in plan.ids)]  # by number
     project.revision = 1
-    project.last_task_number, project.last_edge_number = len(ids), len(plan.edges)
+    project.last_task_number, project.last_edge_number = len(plan.ids), len(plan.edges)
     for edge in plan.edges:
         project.count(edge.edge_type, 1)
-    tasks = (
-        _task(project, ids[number - 1], number, imported)
-        for number, imported in enumerate(plan.tasks(), 1)
-    )
+    texts = dict.fromkeys(plan.rules.values())
+    project.rules = [Rule(f"r{number}", text, now) for number, text in enumerate(texts, 1)]
+    project.last_rule_number = len(texts)
+    project.imported = write_said_rules({digest(k): digest(v) for k, v in plan.rules.items()})
     edges = (
         Edge(
-            *(new_id(), project.id, number, edge_type, note, project.created_at),
-            *(ids[source - 1], ids[target - 1]),
+            *(new_id(), project.id, number, edge_type, note, now, ids[source], ids[target]),
             *(ref_of(project.identifier, source), ref_of(project.identifier, target)),
         )
         for number, (source, target, edge_type, note) in enumerate(plan.edges, 1)
     )
-    prerequisites = graphs.adjacency(
-        (edge.source, edge.target) for edge in plan.edges if edge.edge_type == EdgeType.DEPENDS_ON
+    summary = (
+        f"Imported {len(plan.ids)} tasks and {len(plan.edges)} edges from a {plan.format} file"
     )
-    summary = f"Imported {len(ids)} tasks and {len(plan.edges)} edges from a {plan.format} file"
-    event = Event(project.id, 1, project.created_at, EventType.PROJECT_IMPORTED, summary, actor)
+    event = Event(project.id, 1, now, EventType.PROJECT_IMPORTED, summary, actor)
     statuses = dict(enumerate(plan.statuses, 1))
-    return Bundle(project, settle(project, tasks, statuses, prerequisites), edges, iter([event]))
+    tasks = settle(project, _tasks(plan, project, ids), statuses, plan.dependencies(), plan.parents)
+    parent_ids = {ids[child]: ids[parent] for child, parent in plan.parents.items()}
+    return Bundle(project, tasks, edges, iter([event]), plan.statuses, parent_ids)
 
 
-def _task(project: Project, task_id: str, number: int, imported: ImportedTask) -> Task:
-    now = project.created_at
+def _tasks(plan: ImportPlan, project: Project, ids: list[str]) -> Iterator[Task]:
+    categories, numbers = project.categories, range(len(ids))
+    for stated in stated_tasks(plan):
+        number = stated.position
+        task = task_of(stated.task, project, ids[number], number, project.created_at)
+        task.parent_number = stated.parent or None
+        task.imported = str(Said.of(stated, numbers))
+        if (
+            (name := task.category)
+            and name not in categories
+            and len(categories) < limits.LIST_ITEMS
+        ):
+            categories.append(name)
+        yield task
+
+
+def task_of(imported: ImportedTask, project: Project, task_id: str, number: int, now: int) -> Task:
     created_at = now if imported.created_at is None else imported.created_at
     task = Task(
         id=task_id,
@@ -78,24 +96,24 @@ def _task(project: Project, task_id: str, number: int, imported: ImportedTask) -
         created_at=created_at,
         updated_at=created_at if imported.updated_at is None else imported.updated_at,
         external_id=imported.external_id,
+        kind=imported.kind,
         description=imported.description,
         status=imported.status,
+        status_since=now,
         priority=imported.priority,
         estimate=imported.estimate,
         category=imported.category,
         tags=imported.tags,
+        files=imported.files,
         assignees=imported.assignees,
         criteria=[Criterion(f"c{n}", *item) for n, item in enumerate(imported.criteria, 1)],
         last_criterion_number=len(imported.criteria),
         links=[link_to(url) for url in imported.links],
         implementation_plan=imported.implementation_plan,
         execution_record=imported.execution_record,
+        handover_note=imported.handover_note,
         seen_revision=project.revision,
-        status_since=now,
     )
     if task.status == TaskStatus.IN_PROGRESS:
         task.worker, task.needs_worker = next(iter(task.assignees), None), True
-    categories = project.categories
-    if task.category and task.category not in categories and len(categories) < limits.LIST_ITEMS:
-        categories.append(task.category)
     return task

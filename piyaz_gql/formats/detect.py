@@ -9,9 +9,9 @@ from piyaz_gql.formats.lines import bad_line, json_document, not_json, parse_as_
 from piyaz_gql.formats.taskmaster_outline import task_lists
 
 _BEADS_FIELDS = ("id", "title", "status", "issue_type")
-_STARTS_AS_ISSUE = re.compile(r'\{"(id|_type)": ?"')
+_STARTS_AS_ISSUE = re.compile(r'\{"(id|_type|_schema)": ?"')
 _UNKNOWN = (
-    "this is JSON, but not a Beads file (one issue a line, each with an id and a title), "
+    "this is JSON, but not a Beads file (issues with an id and a title, one a line or an array), "
     "a Task Master file (an object with a list of tasks) or a piyaz-gql export"
 )
 
@@ -29,15 +29,19 @@ def detect_format(path: Path) -> Literal["beads", "taskmaster", "archive"]:
     else:
         if isinstance(value, dict) and value.get("format") == "piyaz-gql":
             return "archive"
-        if isinstance(value, dict) and _is_beads_line(value):
+        if _is_beads_object(value):
             return "beads"
+    if isinstance(value, list) and value and _is_beads_object(value[0]):
+        return "beads"
     if task_lists(value):
         return "taskmaster"
     raise bad_line(line, _UNKNOWN)
 
 
-def _is_beads_line(value: dict[str, object]) -> bool:
-    if isinstance(value.get("_type"), str):
+def _is_beads_object(value: object) -> bool:
+    if not isinstance(value, dict):
+        return False
+    if isinstance(value.get("_type"), str) or isinstance(value.get("_schema"), str):
         return True
     # Any two will do, so that a first line with no id is told what it lacks.
     fields = sum(isinstance(value.get(name), str) for name in _BEADS_FIELDS)

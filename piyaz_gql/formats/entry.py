@@ -9,12 +9,14 @@ from piyaz_gql.formats.criteria import split_criteria
 from piyaz_gql.formats.findings import Findings
 from piyaz_gql.formats.keywords import keyword
 from piyaz_gql.formats.times import parse_time
-from piyaz_gql.model.enums import ErrorCode, TaskStatus
+from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import Refusal, quoted, refusal
 
 Choice = TypeVar("Choice", bound=str)
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_NO = ("", "0", "false", "no")
+_NUMBER = re.compile(r"-?[\d.]*")
 
 
 @dataclass(slots=True)
@@ -60,10 +62,10 @@ class Entry:
             self.changed(f"A {field} with no counterpart here became {otherwise}", spelt)
         return otherwise
 
-    def status(self, known: Mapping[str, TaskStatus]) -> TaskStatus:
-        if not self.label("status"):
-            self.changed("A task with no status became DRAFT")
-        return self.choice("status", known, TaskStatus.DRAFT)
+    def flag(self, field: str) -> bool:
+        """Whatever does not clearly say no says yes."""
+        value = self.values.get(field)
+        return keyword(value.strip()) not in _NO if isinstance(value, str) else bool(value)
 
     def criteria(self, field: str) -> list[tuple[str, bool]]:
         return [criterion for text in self.texts(field) for criterion in split_criteria(text)]
@@ -81,6 +83,11 @@ class Entry:
         if milliseconds < 0:  # Go writes the year 1 for a time that was never set
             self.skipped("A time before 1970, which stands for an unknown one", field)
         return milliseconds if milliseconds > 0 else None
+
+    def report_ignored(self, known: frozenset[str]) -> None:
+        for field in self.values.keys() - known:
+            if _holds_text(self.values[field]):
+                self.findings.ignored(field, self.name)
 
     def storable(self, text: str, field: str) -> str:
         if text.isascii() and "\0" not in text:
@@ -112,3 +119,14 @@ class Entry:
                 raise self.refuse(f"{field} must be text or a list of {kind_name}")
             items.append(item)
         return items
+
+
+def _holds_text(value: Any) -> bool:
+    values = [value]
+    for item in values:
+        if isinstance(item, str):
+            if not _NUMBER.fullmatch(item.strip()):
+                return True
+        elif isinstance(item, dict | list):
+            values += item.values() if isinstance(item, dict) else item
+    return False

@@ -5,15 +5,14 @@ from collections.abc import Collection, Iterable
 from piyaz_gql.formats.entry import Entry
 from piyaz_gql.formats.plan import ImportedTask
 from piyaz_gql.model import limits
-from piyaz_gql.model.enums import ErrorCode, TaskStatus
+from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import refusal
 
 
 def fit(task: ImportedTask, source: Entry) -> ImportedTask:
     _fit_title(task, source)
-    if task.status == TaskStatus.IN_PROGRESS:
-        source.changed("A task in progress got an expired claim, so it is handed out first")
     task.tags = _distinct(task.tags)
+    task.files = _distinct(task.files)
     task.assignees = _distinct(task.assignees)
     ticked = {text for text, checked in task.criteria if checked}
     task.criteria = [(text, text in ticked) for text in dict(task.criteria)]
@@ -67,6 +66,8 @@ def _sizes(task: ImportedTask) -> Iterable[tuple[str, int, int]]:
         ("the length of a tag", _longest(task.tags), limits.LABEL),
         ("the length of an assignee", _longest(task.assignees), limits.LABEL),
         ("the length of a link", _longest(task.links), limits.LOCATOR),
+        ("the length of a path", _longest(task.files), limits.LOCATOR),
+        ("the number of files", len(task.files), limits.FILES),
         ("the number of criteria", len(task.criteria), limits.LIST_ITEMS),
         ("the number of tags", len(task.tags), limits.LIST_ITEMS),
         ("the number of assignees", len(task.assignees), limits.LIST_ITEMS),

@@ -7,18 +7,21 @@ from typing import Any
 from piyaz_gql.formats.entry import Entry
 from piyaz_gql.formats.findings import Findings
 from piyaz_gql.formats.fitting import check_size, fit, paragraphs
-from piyaz_gql.formats.keywords import whole
+from piyaz_gql.formats.holds import Hold, Holds, status_holds
+from piyaz_gql.formats.keywords import keyword, whole
 from piyaz_gql.formats.lines import bad_line, json_document
-from piyaz_gql.formats.plan import ImportedEdge, ImportedTask, ImportPlan
-from piyaz_gql.formats.relations import Relation, Relations
+from piyaz_gql.formats.plan import ImportedTask, ImportPlan
+from piyaz_gql.formats.relations import Relation, Relations, Structure
 from piyaz_gql.formats.taskmaster_outline import Node, outline, task_lists
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import Priority, TaskStatus
 from piyaz_gql.model.errors import quoted
+from piyaz_gql.model.imported_notes import TASK_MASTER_DEPENDENCY, TASK_MASTER_SUBTASK
 
 _STATUSES = {
     "pending": TaskStatus.PLANNED,
     "blocked": TaskStatus.PLANNED,
+    "deferred": TaskStatus.DRAFT,
     "inprogress": TaskStatus.IN_PROGRESS,
     "review": TaskStatus.IN_REVIEW,
     "done": TaskStatus.DONE,
@@ -33,27 +36,46 @@ _PRIORITIES = {
     "low": Priority.BACKLOG,
 }
 _INFO_MARK = re.compile(r"<(/?)info added on ([^<>\n]{0,80})>")
-_DEPENDENCY_NOTE = "Imported from a Task Master dependency."
-_SUBTASK_NOTE = "Imported from a Task Master subtask list."
+_KNOWN_FIELDS = frozenset(
+    {
+        *("id", "title", "description", "details", "status", "priority", "category", "tags"),
+        *("acceptanceCriteria", "testStrategy", "assignee", "createdAt", "updatedAt", "subtasks"),
+        *("dependencies", "relevantFiles", "completionNotes"),
+        *("parentId", "parentTaskId"),  # these follow from the layout
+    }
+)
+FIRST_TAG = "master"  # where Task Master moves the tasks of an untagged file
 
 
-def read_taskmaster(path: Path) -> ImportPlan:
+def read_taskmaster(path: Path, findings: Findings) -> ImportPlan:
     document = json_document(path)
     if not (lists := task_lists(document)):
         raise bad_line(1, "a Task Master file holds a list of tasks, alone or under a tag")
-    findings = Findings()
     for key, value in document.items():
         if key not in lists and key not in ("tasks", "metadata") and isinstance(value, dict | list):
             findings.skipped("A top-level entry with no list of tasks", quoted(key))
     nodes = outline(lists, findings)
+    ids = [node.entry.name for node in nodes]
+    holds = Holds(ids, findings)
     tasks: list[ImportedTask] = []
     for node in nodes:
-        parent = node.parent.number if node.parent else 0
-        tasks.append(_task(node, tasks[parent - 1].priority if parent else Priority.NORMAL))
+        parent = tasks[node.parent.number - 1] if node.parent and node.parent.number else None
+        tasks.append(task := _task(node, parent.priority if parent else Priority.NORMAL))
+        holds.add(task, status_holds(node.entry.label("status"), _STATUSES))
+        if parent and parent.status == TaskStatus.DONE:
+            holds.hold(node.number, Hold.DONE_PARENT, parent.external_id)
     title = _project_name([document, *lists.values()], findings)
-    edges = _edges(nodes, findings)
-    statuses = [task.status for task in tasks]
-    return ImportPlan("taskmaster", title, statuses, lambda: iter(tasks), edges, findings.grouped())
+    holds.settle(structure := _structure(nodes, Relations(ids, findings), holds))
+    return ImportPlan(
+        *("taskmaster", title, ids, holds.statuses, lambda: holds.applied(tasks)),
+        *(structure.edges, structure.parents),
+        other_ids={node.number: _other_id(node, len(lists) > 1) for node in nodes},
+    )
+
+
+def _other_id(node: Node, is_prefixed: bool) -> tuple[str, str]:
+    prefix, name = f"{node.tag or FIRST_TAG}/", node.entry.name
+    return node.tag, name.removeprefix(prefix) if is_prefixed else prefix + name
 
 
 def _project_name(holders: list[dict[str, Any]], findings: Findings) -> str | None:
@@ -73,19 +95,27 @@ def _task(node: Node, inherited: Priority) -> ImportedTask:
     task = ImportedTask(
         external_id=entry.name,
         title=entry.text("title"),
-        status=entry.status(_STATUSES),
+        status=_STATUSES.get(keyword(entry.label("status")), TaskStatus.DRAFT),
         priority=entry.choice("priority", _PRIORITIES, inherited),
         description=entry.text("description"),
         implementation_plan=plan,
-        execution_record=record,
+        execution_record=paragraphs(record or "", entry.text("completionNotes")),
         category=entry.label("category") or None,
         criteria=entry.criteria("acceptanceCriteria") + entry.criteria("testStrategy"),
         tags=[*entry.texts("tags"), node.tag],
+        files=[_path(file) for file in entry.entries("relevantFiles", text_is="path")],
         assignees=entry.texts("assignee"),
         created_at=entry.time("createdAt"),
         updated_at=entry.time("updatedAt"),
     )
+    entry.report_ignored(_KNOWN_FIELDS)
     return fit(task, entry)
+
+
+def _path(file: Entry) -> str:
+    if any(file.values.get(name) for name in file.values.keys() - {"path"}):
+        file.skipped("What relevantFiles says of a file, beside its path", file.label("path"))
+    return file.label("path")
 
 
 def _plan_and_record(details: str) -> tuple[str | None, str | None]:
@@ -100,19 +130,21 @@ def _plan_and_record(details: str) -> tuple[str | None, str | None]:
     return paragraphs(*plan), paragraphs(*record)
 
 
-def _edges(nodes: list[Node], findings: Findings) -> list[ImportedEdge]:
-    relations = Relations([node.entry.name for node in nodes], findings)
+def _structure(nodes: list[Node], relations: Relations, holds: Holds) -> Structure:
     by_path = {(node.tag, node.path): node for node in reversed(nodes)}  # the first wins
     for node in nodes:
         if node.parent and node.parent.number:
-            relations.add(Relation.PARENT, node.parent.number, node.number, _SUBTASK_NOTE)
+            relations.add(Relation.CHILD, node.number, node.parent.number, TASK_MASTER_SUBTASK)
         for dependency in node.entry.entries("dependencies", text_is="id"):
             reference = dependency.label("id")
             if target := _resolve(node, reference, by_path):
-                relations.add(Relation.DEPENDENT, node.number, target.number, _DEPENDENCY_NOTE)
+                relations.add(
+                    Relation.DEPENDENT, node.number, target.number, TASK_MASTER_DEPENDENCY
+                )
             else:
                 relations.add_dangling(node.entry.name, reference or "no id")
-    return relations.edges()
+                holds.hold(node.number, Hold.OUTSIDE_BLOCKER, reference)
+    return relations.settle()
 
 
 def _resolve(node: Node, reference: str, by_path: dict[tuple[str, str], Node]) -> Node | None:

@@ -1,7 +1,7 @@
 """Importing and exporting whole projects."""
 
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryDirectory
 
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
@@ -9,27 +9,37 @@ from starlette.types import Receive, Scope, Send
 
 from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import quoted, refusal
-from piyaz_gql.operations.transfer import exports, imports
+from piyaz_gql.operations.transfer import exports, imports, reimports
 
-_PARAMETERS = {"identifier", "title", "defaultTitle", "dryRun"}
+_PARAMETERS = {"identifier", "title", "defaultTitle", "dryRun", "into"}
 _TRUTH = {"true": True, "1": True, "false": False, "0": False}
 
 
 async def import_project(request: Request) -> Response:
     call, given = request.state.call, request.query_params
-    imports.may_import(call)
     # A misspelt dryRun must not become a real import.
     if unknown := given.keys() - _PARAMETERS:
         message = f"{quoted(min(unknown))} is not one of {', '.join(sorted(_PARAMETERS))}."
         raise refusal(ErrorCode.INVALID_INPUT, message)
     if (dry_run := _TRUTH.get(given.get("dryRun", "false").lower())) is None:
         raise refusal(ErrorCode.INVALID_INPUT, "dryRun must be true or false.")
-    with NamedTemporaryFile(prefix="piyaz-gql-import-") as file:
-        async for chunk in request.stream():
-            file.write(chunk)
-        file.flush()
-        names = given.get("identifier"), given.get("title"), given.get("defaultTitle")
-        return JSONResponse(await imports.import_file(call, Path(file.name), *names, dry_run))
+    names = given.get("identifier"), given.get("title"), given.get("defaultTitle")
+    if (into := given.get("into")) is None:
+        imports.may_import(call)
+    elif names[:2] != (None, None):
+        message = "identifier and title are for a new project, so they cannot go with into."
+        raise refusal(ErrorCode.INVALID_INPUT, message, ["into"])
+    else:
+        project = await reimports.project_to_update(call, into)
+    # Windows lets no second reader open a temporary file that is still open.
+    with TemporaryDirectory(prefix="piyaz-gql-import-", ignore_cleanup_errors=True) as folder:
+        path = Path(folder, "upload")
+        with path.open("wb") as file:
+            async for chunk in request.stream():
+                file.write(chunk)
+        if into is None:
+            return JSONResponse(await imports.import_file(call, path, *names, dry_run))
+        return JSONResponse(await reimports.import_into(call, path, project, dry_run))
 
 
 class ExportProject:

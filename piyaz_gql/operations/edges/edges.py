@@ -120,14 +120,18 @@ async def update_edge(call: Call, request: EdgeUpdate) -> EdgeResult:
             edge_rules.give_attempts_back(write, source)
             _record_change(write, edge, "type", "edgeType", old.edge_type, edge_type)
         if edge.note != old.note:
-            await write.tx.run("update_edge_note", id=old.id, source_id=source.id, note=edge.note)
-            _record_change(write, edge, "note", "note", old.note, edge.note)
+            await change_note(write, replace(edge, note=old.note), edge.note)
         return EdgeResult(edge=edge)
 
     anchor = Anchor("edge", request["edge_id"], "edge_id")
     return await call.writer.write(
         call.caller, "edgeUpdate", EdgeResult, request, anchor, operation
     )
+
+
+async def change_note(write: Write, edge: Edge, note: str) -> None:
+    await write.tx.run("update_edge_note", id=edge.id, source_id=edge.source_id, note=note)
+    _record_change(write, edge, "note", "note", edge.note, note)
 
 
 def _record_change(write: Write, edge: Edge, what: str, field: str, old: str, new: str) -> None:

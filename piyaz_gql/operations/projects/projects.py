@@ -1,6 +1,6 @@
 """Reading, creating, changing and deleting projects."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -107,7 +107,10 @@ async def stage_project(
     return write
 
 
-async def choose_identifier(runner: Runner, wanted: str | None, title: str) -> str:
+async def choose_identifier(
+    runner: Runner, wanted: str | None, title: str, avoid: Collection[str] = ()
+) -> str:
+    """`avoid` holds identifiers that are not to be derived."""
     if wanted is not None and not names.is_identifier(wanted.strip()):
         raise refusal(ErrorCode.INVALID_INPUT, names.IDENTIFIER_RULE, ["identifier"])
     stem = names.identifier_stem(title) if wanted is None else names.lookup_key(wanted)
@@ -115,7 +118,7 @@ async def choose_identifier(runner: Runner, wanted: str | None, title: str) -> s
     if wanted is not None and stem in taken:
         message = f"A project with the identifier {stem} already exists."
         raise refusal(ErrorCode.IDENTIFIER_TAKEN, message, ["identifier"])
-    return names.free_identifier(stem, set(taken))
+    return names.free_identifier(stem, {*taken, *avoid}) if wanted is None else stem
 
 
 async def publish(tx: Transaction, project: Project, projects_made: int | None) -> None:

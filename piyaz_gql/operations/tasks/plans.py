@@ -170,6 +170,16 @@ async def _check_external_ids(write: Write, wanted: Sequence[Wanted], problems: 
         holders.setdefault(name, "an earlier task of this plan")
 
 
+def add_task(write: Write, task: Task, at: Path = ()) -> None:
+    """It must have the project's next number."""
+    write.project.last_task_number += 1
+    task.status_since = write.now
+    require_review(write, task, at)
+    adopt_category(write.project, task, at)
+    write.create_task(task)
+    write.record(EventType.TASK_CREATED, f"Created {task.ref}", task_ref=task.ref, after=task.title)
+
+
 def _stage(
     write: Write,
     wanted: Sequence[Wanted],
@@ -177,15 +187,9 @@ def _stage(
     adoptions: Sequence[Adoption],
     proposals: Sequence[Proposal],
 ) -> None:
-    write.project.last_task_number += len(tasks)
     for entry, task in zip(wanted, tasks, strict=True):
         fill_task(task, entry.given, write.now)
-        task.status_since = write.now
-        require_review(write, task, entry.at)
-        adopt_category(write.project, task, entry.at)
-        write.create_task(task)
-        summary = f"Created {task.ref}"
-        write.record(EventType.TASK_CREATED, summary, task_ref=task.ref, after=task.title)
+        add_task(write, task, entry.at)
     for adoption in adoptions:
         edge_rules.adopt(write, adoption.child, None, adoption.parent)
         follow_family(write, adoption.child, None)

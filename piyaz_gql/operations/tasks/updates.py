@@ -50,7 +50,7 @@ async def stage_update(write: Write, task: Task, request: TaskEdits) -> TaskResu
         require_review(write, task, ())
     if token is None:
         _respect_claim(write, task, before, changes, bool(request.get("override_claim")))
-        _note_outside_edit(write, task, before, changes, note)
+        note_outside_edit(write, task, before, changes, note)
     apply_changes(write, task, before, changes, note)
     if not changes and (task.attempts, task.seen_revision) == (
         before.attempts,
@@ -103,7 +103,7 @@ def _respect_claim(
         leases.respect(write, task, override)
 
 
-def _note_outside_edit(
+def note_outside_edit(
     write: Write, task: Task, before: Task, changes: Sequence[Change], note: str | None
 ) -> None:
     fields = {change.field for change in changes}

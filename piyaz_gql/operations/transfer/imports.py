@@ -2,9 +2,8 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,22 +16,23 @@ from piyaz_gql.formats.archive_reader import read_archive
 from piyaz_gql.formats.beads import read_beads
 from piyaz_gql.formats.bundle import Bundle, bundle_of
 from piyaz_gql.formats.detect import detect_format
-from piyaz_gql.formats.plan import Finding
+from piyaz_gql.formats.findings import Findings
+from piyaz_gql.formats.plan import ImportPlan
 from piyaz_gql.formats.taskmaster import read_taskmaster
 from piyaz_gql.model import limits
 from piyaz_gql.model.checks import check
 from piyaz_gql.model.enums import EdgeType, ErrorCode, Role
 from piyaz_gql.model.errors import Refusal, Unavailable, refusal
-from piyaz_gql.model.names import lookup_key, new_id
-from piyaz_gql.model.records import Project, Task
+from piyaz_gql.model.names import is_uuid, lookup_key, new_id, ref_of
+from piyaz_gql.model.records import Project
 from piyaz_gql.operations.projects.projects import choose_identifier, find_projects, publish
 from piyaz_gql.operations.services import Call
+from piyaz_gql.operations.transfer.batches import BATCH_CHARACTERS
+from piyaz_gql.operations.transfer.reports import Contents, report
 
 Item = TypeVar("Item")
 
 _BATCH_ITEMS = 2_000
-_BATCH_CHARACTERS = 2_000_000
-_READERS = {"beads": read_beads, "taskmaster": read_taskmaster}
 
 
 def may_import(call: Call) -> None:
@@ -54,47 +54,51 @@ async def import_file(
     if identifier is not None:
         await choose_identifier(call.database, identifier, "")
     file_format = await asyncio.to_thread(detect_format, path)
-    findings: list[Finding] = []
+    findings = Findings()
     if file_format == "archive":
         bundle = await asyncio.to_thread(read_archive, path)
-        await _check_restorable(call, bundle.project, identifier, title)
+        await _check_restorable(call, project := bundle.project, identifier, title)
     else:
-        plan = await asyncio.to_thread(_READERS[file_format], path)
-        title = (title or plan.title or default_title or identifier or "Imported tasks")[
-            : limits.TITLE
-        ]
-        identifier = await choose_identifier(call.database, identifier, title)
+        plan = await read_plan(call, file_format, path, findings)
+        title = title or plan.title or default_title or identifier or "Imported tasks"
+        title = title[: limits.TITLE]
+        cited = set(map(_identifier_in, plan.ids))
+        identifier = await choose_identifier(call.database, identifier, title, avoid=cited)
+        report_collisions(plan.ids, range(1, len(plan.ids) + 1), identifier, findings)
         (now,) = await call.database.run("read_clock")
         project = Project(new_id(), identifier, title, now, now)
         bundle = await asyncio.to_thread(bundle_of, plan, project, call.caller.name)
-        findings = plan.findings
-
-    statuses: Counter[str] = Counter()
-    bundle.tasks = _counted(bundle.tasks, statuses)
-    if dry_run:
-        await asyncio.to_thread(sum, (1 for _ in bundle.tasks))
-    else:
+    if not dry_run:
         await _store(call, bundle)
-    project = bundle.project
-    return {
-        "format": file_format,
-        "dryRun": dry_run,
-        "project": {
-            "id": None if dry_run else project.id,
-            "identifier": project.identifier,
-            "title": project.title,
-        },
-        "tasks": project.total,
-        "edges": {str(kind): getattr(project, kind.lower()) for kind in EdgeType},
-        "statuses": dict(statuses),
-        "findings": [asdict(finding) for finding in findings],
-    }
+    edges = Counter({kind: getattr(project, kind.lower()) for kind in EdgeType})
+    contents = Contents(Counter(bundle.statuses), edges, len(bundle.parent_ids))
+    answer = report(file_format, dry_run, project, contents, findings)
+    if dry_run:
+        answer["project"]["id"] = None
+    return answer
 
 
-def _counted(tasks: Iterator[Task], statuses: Counter[str]) -> Iterator[Task]:
-    for task in tasks:
-        statuses[str(task.status)] += 1
-        yield task
+async def read_plan(call: Call, file_format: str, path: Path, findings: Findings) -> ImportPlan:
+    if file_format == "beads":
+        return await asyncio.to_thread(read_beads, path, call.database.now(), findings)
+    return await asyncio.to_thread(read_taskmaster, path, findings)
+
+
+def _identifier_in(name: str) -> str:
+    """Empty, unless the name reads as a ref."""
+    key = lookup_key(name)
+    return "" if is_uuid(key) else key.rpartition("-")[0]
+
+
+def report_collisions(
+    ids: Iterable[str], numbers: Iterable[int], identifier: str, findings: Findings
+) -> None:
+    """The file's texts cite its own ids, which a reader must not take for our refs."""
+    reason = f"An id that reads as the ref of another task of {identifier} stayed an externalId"
+    for name, number in zip(ids, numbers, strict=True):
+        ref = ref_of(identifier, number)
+        if _identifier_in(name) == identifier and name.upper() != ref:
+            findings.changed(reason, f"{name} is {ref}")
 
 
 async def _check_restorable(
@@ -130,6 +134,8 @@ async def _store(call: Call, bundle: Bundle) -> None:
         await _send(space, "tasks", bundle.tasks, task_properties)
         await _send(space, "edges", bundle.edges, edge_row)
         await _send(space, "events", bundle.events, properties_of)
+        await _link_families(space, "children", list(bundle.parent_ids))
+        await _link_families(space, "parents", list(dict.fromkeys(bundle.parent_ids.values())))
         await space.transact(reveal)
     except (Refusal, ConstraintError) as error:
         with suppress(Unavailable):  # the sweep clears up after any other failure
@@ -138,6 +144,11 @@ async def _store(call: Call, bundle: Bundle) -> None:
             message = "A task of this export has the id of a task that is already here."
             raise refusal(ErrorCode.IDENTIFIER_TAKEN, message) from None
         raise
+
+
+async def _link_families(space: HiddenProject, side: str, ids: list[str]) -> None:
+    for start in range(0, len(ids), _BATCH_ITEMS):
+        await space.run("link_families", **{side: ids[start : start + _BATCH_ITEMS]})
 
 
 async def _send(
@@ -149,9 +160,8 @@ async def _send(
         batch, characters = [], 0
         for item in items:
             batch.append(row := to_row(item))
-            values = (row if isinstance(row, dict) else row[-1]).values()
-            characters += sum([len(value) for value in values if isinstance(value, str)])
-            if len(batch) == _BATCH_ITEMS or characters > _BATCH_CHARACTERS:
+            characters += _characters_in((row if isinstance(row, dict) else row[-1]).values())
+            if len(batch) == _BATCH_ITEMS or characters > BATCH_CHARACTERS:
                 break
         return batch
 
@@ -159,3 +169,13 @@ async def _send(
     while batch:
         storing = space.run("store_batch", **{name: batch})
         _, batch = await asyncio.gather(storing, asyncio.to_thread(next_batch))
+
+
+def _characters_in(values: Iterable[Any]) -> int:
+    return sum(
+        [
+            len(value) if isinstance(value, str) else _characters_in(value)
+            for value in values
+            if value and isinstance(value, (str, list))
+        ]
+    )

@@ -1,0 +1,152 @@
+"""What importing again does to one task: it weighs what the source said, says, and what is here."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from piyaz_gql.formats.said import (
+    FIELDS,
+    UNKNOWN,
+    Said,
+    Stated,
+    digests_of,
+    edge_key,
+    stated_values,
+    stored_values,
+)
+from piyaz_gql.model.enums import EdgeType
+from piyaz_gql.model.imported_notes import is_made_up
+from piyaz_gql.model.names import number_of
+from piyaz_gql.model.records import Edge, Task
+
+_THE_WORKERS_TO_CHANGE = ("status", "kind", "execution_record", "checked_criteria")
+
+
+class Why(StrEnum):
+    """Why something stays as it is here."""
+
+    BOTH = "It changed on both sides."
+    CLAIMED = "A worker holds the task."
+    STRUCTURE = "With what was changed here, it would close a ring or be too deep."
+    NO_ROOM = "The project has no room for another rule."
+
+
+class Item(NamedTuple):
+    """A field's two values. Those of `parent` and of an edge's type are task numbers."""
+
+    field: str
+    here: Any
+    file: Any
+    why: Why | None = None
+
+
+class WantedEdge(NamedTuple):
+    edge_type: EdgeType
+    target: int
+    note: str
+
+
+@dataclass
+class Difference:
+    said: Said  # once all of this is done
+    fields: list[Item] = field(default_factory=list)
+    move: Item | None = None
+    added: list[WantedEdge] = field(default_factory=list)
+    removed: list[Edge] = field(default_factory=list)
+    reworded: list[tuple[Edge, str]] = field(default_factory=list)
+    kept: list[Item] = field(default_factory=list)
+
+    def forgo_move(self) -> None:
+        if move := self.move:
+            self.move, self.said.parent = None, move.here
+            self.kept.append(move._replace(why=Why.STRUCTURE))
+
+    def forgo_edge(self, edge: WantedEdge, why: Why | None = None) -> None:
+        self.added.remove(edge)
+        self.said.edges.discard(edge_key(edge.edge_type, edge.target))
+        if why:
+            self.kept.append(Item(edge.edge_type, None, edge.target, why))
+
+
+def assumed(task: Task, edges: Sequence[Edge], is_unchanged: bool) -> Said:
+    """For a task of which it was not kept what the source said."""
+    digests = digests_of(stored_values(task)) if is_unchanged else dict.fromkeys(FIELDS, UNKNOWN)
+    return Said(digests, "", None, {_key(edge) for edge in edges if is_made_up(edge.note)})
+
+
+def of_new_task(stated: Stated, numbers: Sequence[int]) -> Difference:
+    said = Said.of(stated, numbers)
+    move = Item("parent", None, said.parent) if said.parent else None
+    return Difference(said, move=move, added=_wanted_edges(stated, numbers))
+
+
+def of_stored_task(
+    stated: Stated,
+    numbers: Sequence[int],
+    task: Task,
+    edges: Sequence[Edge],
+    said: Said,
+    now: int,
+) -> Difference:
+    says = Said.of(stated, numbers)
+    difference = Difference(says)
+    _weigh_fields(difference, stated, task, said, task.has_live_claim(now))
+    if says.parent not in (said.parent, task.parent_number):
+        move = Item("parent", task.parent_number, says.parent)
+        if task.parent_number == said.parent:
+            difference.move = move
+        else:
+            difference.kept.append(move._replace(why=Why.BOTH))
+            says.parent = said.parent
+    _weigh_edges(difference, _wanted_edges(stated, numbers), edges, said.edges)
+    return difference
+
+
+def _weigh_fields(
+    difference: Difference, stated: Stated, task: Task, said: Said, is_claimed: bool
+) -> None:
+    theirs, ours = stated_values(stated.task), stored_values(task)
+    says, here = difference.said.digests, digests_of(ours)
+    for name in FIELDS:
+        if says[name] in (said.digests[name], here[name]):
+            continue
+        item = Item(name, ours[name], theirs[name])
+        # These two explain the file's status, and would mislead beside another.
+        is_misplaced = name in ("kind", "handover_note") and ours["status"] != theirs["status"]
+        if is_claimed and name in _THE_WORKERS_TO_CHANGE and here[name] == said.digests[name]:
+            difference.kept.append(item._replace(why=Why.CLAIMED))
+        elif here[name] == said.digests[name] and not is_misplaced:
+            difference.fields.append(item)
+            ours[name] = theirs[name]
+            continue
+        elif not (is_misplaced and name == "handover_note"):
+            difference.kept.append(item._replace(why=Why.BOTH))
+        says[name] = said.digests[name]  # so that it is weighed again the next time
+
+
+def _weigh_edges(
+    difference: Difference, wanted: list[WantedEdge], edges: Sequence[Edge], said: Container[int]
+) -> None:
+    here = {_key(edge): edge for edge in edges}
+    for edge in wanted:
+        key = edge_key(edge.edge_type, edge.target)
+        if stored := here.pop(key, None):
+            if stored.note != edge.note and is_made_up(stored.note):
+                difference.reworded.append((stored, edge.note))
+        elif key not in said:
+            difference.added.append(edge)
+    for key, stored in here.items():
+        if key in said and is_made_up(stored.note):
+            difference.removed.append(stored)
+        elif key in said:  # someone has written down why it is there
+            difference.kept.append(Item(stored.edge_type, abs(key), None, Why.BOTH))
+            difference.said.edges.add(key)
+
+
+def _wanted_edges(stated: Stated, numbers: Sequence[int]) -> list[WantedEdge]:
+    return [WantedEdge(edge.edge_type, numbers[edge.target], edge.note) for edge in stated.edges]
+
+
+def _key(edge: Edge) -> int:
+    return edge_key(edge.edge_type, number_of(edge.target_ref))

@@ -1,0 +1,126 @@
+"""Which task of a file is which task of a project."""
+
+import re
+from dataclasses import dataclass, field
+
+from piyaz_gql.database.connection import Runner
+from piyaz_gql.database.rows import Columns
+from piyaz_gql.formats.plan import ImportPlan
+from piyaz_gql.formats.taskmaster import FIRST_TAG
+from piyaz_gql.model.enums import ErrorCode, EventType
+from piyaz_gql.model.errors import refusal
+from piyaz_gql.model.names import number_of, ref_of
+from piyaz_gql.model.records import Event, Project
+from piyaz_gql.operations.transfer import batches
+
+_BATCH = 5_000
+_OUTLINE = Columns(Event, ("revision", "type", "task_ref", "target_task_ref"))
+_OPENING = Columns(Event, ("revision", "type", "summary"))
+_TASKS_IMPORTED = re.compile(r"Imported (\d{1,6}) tasks")
+
+
+@dataclass
+class Stock:
+    """What a project holds. Tasks go by their numbers."""
+
+    project: Project
+    numbers: dict[str, int] = field(default_factory=dict)  # by external id
+    said: dict[int, str] = field(default_factory=dict)
+    gaps: list[int] = field(default_factory=list)
+    # The first release kept nothing of what the source said, for the tasks that it imported.
+    of_first_release: set[int] = field(default_factory=set)
+    edges_changed_here: set[tuple[int, int]] = field(default_factory=set)  # of those tasks
+
+    def is_imported(self, number: int) -> bool:
+        return number in self.said or number in self.of_first_release
+
+
+@dataclass
+class Match:
+    numbers: list[int]  # by position in the file, from 1; 0 for a task that is new
+    renamed: set[int]
+    deleted: set[int]  # here, though the file still has them
+    left: dict[int, str]  # the file, with their external ids
+
+
+async def take_stock(runner: Runner, project: Project) -> Stock:
+    stock = Stock(project)
+    for first in range(1, project.last_task_number + 1, _BATCH):
+        last = min(first + _BATCH - 1, project.last_task_number)
+        (rows,) = await runner.run(
+            "list_imported_tasks", project_id=project.id, first=first, last=last
+        )
+        stock.gaps += sorted(set(range(first, last + 1)).difference(row[0] for row in rows))
+        stock.numbers |= {name: number for number, name, _ in rows if name is not None}
+        stock.said |= {number: said for number, _, said in rows if said is not None}
+    if len(stock.said) < len(stock.numbers):
+        await _recall_first_release(runner, stock)
+    return stock
+
+
+async def _recall_first_release(runner: Runner, stock: Stock) -> None:
+    first, *_ = await anext(batches.events(runner, stock.project, _OPENING))
+    count = _TASKS_IMPORTED.match(first.summary)
+    if first.type == EventType.PROJECT_IMPORTED and count:
+        unsaid = (number for number in stock.numbers.values() if number not in stock.said)
+        stock.of_first_release = {number for number in unsaid if number <= int(count[1])}
+    if stock.of_first_release:
+        async for events in batches.events(runner, stock.project, _OUTLINE):
+            stock.edges_changed_here.update(
+                (number_of(event.task_ref), number_of(event.target_task_ref))
+                for event in events
+                if event.type.startswith("EDGE") and event.task_ref and event.target_task_ref
+            )
+
+
+async def match(runner: Runner, stock: Stock, plan: ImportPlan) -> Match:
+    numbers = [0, *(stock.numbers.get(name, 0) for name in plan.ids)]
+    renamed = await _match_other_ids(runner, stock, plan, numbers)
+    deleted = await _match_deleted(runner, stock, plan, numbers)
+    matched = set(numbers)
+    left = {
+        number: name
+        for name, number in stock.numbers.items()
+        if number not in matched and stock.is_imported(number)
+    }
+    if left and not any(numbers):
+        message = (
+            f"The file shares no id with {stock.project.identifier}, which was imported from "
+            "another. Check both names, or import it as a new project."
+        )
+        raise refusal(ErrorCode.INVALID_INPUT, message, ["into"])
+    return Match(numbers, renamed, deleted, left)
+
+
+async def _match_other_ids(
+    runner: Runner, stock: Stock, plan: ImportPlan, numbers: list[int]
+) -> set[int]:
+    """A Task Master file renames every task when it gains a second tag, or loses it."""
+    matched, tags = set(numbers), {tag for tag, _ in plan.other_ids.values()}
+    candidates: dict[int, dict[str, int]] = {}  # by number and tag: the position
+    for position, (tag, other_id) in plan.other_ids.items():
+        number = stock.numbers.get(other_id, 0)
+        if not numbers[position] and number not in matched and stock.is_imported(number):
+            candidates.setdefault(number, {})[tag or FIRST_TAG] = position
+    renamed = set()
+    async for task, _ in batches.tasks_with_edges(runner, stock.project.id, sorted(candidates)):
+        own_tag = next((tag for tag in reversed(task.tags) if tag in tags), FIRST_TAG)
+        if position := candidates[task.number].get(own_tag, 0):
+            numbers[position] = task.number
+            renamed.add(task.number)
+    return renamed
+
+
+async def _match_deleted(
+    runner: Runner, stock: Stock, plan: ImportPlan, numbers: list[int]
+) -> set[int]:
+    unmatched = {name: place for place, name in enumerate(plan.ids, 1) if not numbers[place]}
+    project = stock.project
+    found: dict[int, int] = {}
+    for start in range(0, len(stock.gaps) if unmatched else 0, _BATCH):
+        refs = [ref_of(project.identifier, gap) for gap in stock.gaps[start : start + _BATCH]]
+        (rows,) = await runner.run("find_deleted_ids", project_id=project.id, refs=refs)
+        found |= {unmatched[name]: number_of(ref) for name, ref in rows if name in unmatched}
+    for position, number in found.items():
+        numbers[position] = number
+    return set(found.values())
