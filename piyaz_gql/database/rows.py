@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar, get_args, get_type_hints
 from piyaz_gql.database.codecs import CODECS
 from piyaz_gql.database.terms import search_properties
 from piyaz_gql.database.torn import TornRead
-from piyaz_gql.model.records import Edge, Project, Task
+from piyaz_gql.model.records import Edge, Event, Project, Task
 
 Record = TypeVar("Record")
 
@@ -110,6 +110,7 @@ PROJECT = Columns(
     Project, (name for name in field_names(Project) if name not in ("rules", "imported"))
 )
 read_edge = Columns(Edge).read
+read_event = Columns(Event).read_map
 
 
 def properties(record: object, names: Iterable[str]) -> dict[str, Any]:
