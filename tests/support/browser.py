@@ -3,10 +3,11 @@
 import json
 import os
 import shutil
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 
 import pytest
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect, sync_playwright
 
 _QUIET_FLAGS = [
@@ -72,7 +73,7 @@ def on_canvas(page, expression):
     return page.locator("#graph").evaluate(f"({{ _cyreg: {{ cy }} }}) => {expression}")
 
 
-def drawn(page, selector="node"):
+def drawn(page, selector="node.task"):
     return set(on_canvas(page, f"cy.elements({json.dumps(selector)}).map((one) => one.id())"))
 
 
@@ -84,3 +85,46 @@ def point_at(page, expression):
 
 def position_of(page, ref):
     return point_at(page, f"cy.getElementById('{ref}').renderedPosition()")
+
+
+def expect_drawn(page, selector, ids):
+    """Waits, as `expect` does, until just these elements match."""
+    matches = """([selector, ids]) => document.getElementById("graph")._cyreg.cy
+        .elements(selector).map((one) => one.id()).sort().join() === ids.sort().join()"""
+    with suppress(PlaywrightTimeout):
+        page.wait_for_function(matches, arg=[selector, list(ids)])
+    assert drawn(page, selector) == set(ids)
+
+
+def can_be_read(page, ref):
+    """Whether a card is wholly in sight, with its title."""
+    card = f"cy.getElementById('{ref}')"
+    box = on_canvas(page, f"{card}.renderedBoundingBox()")
+    width, height, is_far = on_canvas(page, f"[cy.width(), cy.height(), {card}.hasClass('far')]")
+    return not is_far and min(box["x1"], box["y1"], width - box["x2"], height - box["y2"]) >= 0
+
+
+def listed(page, name):
+    return page.locator(f"#{name} .task .ref")
+
+
+def heading(page):
+    return page.locator("#context > h1")
+
+
+@contextmanager
+def holding(page, text):
+    """Holds back each request whose body has `text`, until the end. Gives the list of them."""
+    held, is_open = [], False
+
+    def hold(route):
+        if is_open or text not in (route.request.post_data or ""):
+            route.fallback()
+        else:
+            held.append(route)
+
+    page.route("**/graphql", hold)
+    yield held
+    is_open = True
+    for route in held:
+        route.fallback()

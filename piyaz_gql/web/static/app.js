@@ -1,114 +1,86 @@
 // The graph page: loads what the address names, shows it, and keeps it current.
 
-import { Briefing } from "./briefing.js";
 import { ApiError, saveToken, savedAuthorization } from "./client.js";
-import { byId, element, fill } from "./dom.js";
-import { GraphView } from "./graph.js";
-import { showBoard, showLegend } from "./lists.js";
+import { outdated, takeSnapshot } from "./data/snapshot.js";
+import { byId } from "./dom.js";
+import { showConnection, showHeader, showNotice, showScreen, showToast } from "./frame.js";
+import { Stage } from "./graph/stage.js";
 import { coalesced, follow } from "./live.js";
-import { currentPlace, go, onMove } from "./place.js";
-import { Search } from "./search.js";
-import { outdated, takeSnapshot } from "./snapshot.js";
+import { Panel } from "./panel/panel.js";
+import { currentPlace, followLinks, go, settleOn } from "./place.js";
+import { Sidebar } from "./sidebar/sidebar.js";
+import { asked, wrote } from "./signals.js";
 import { startTheme } from "./theme.js";
-import { impliedEdges, withoutFinished } from "./topology.js";
-import { counted, number } from "./words.js";
 
 // Leases and new projects come with no event, so the page also looks now and then.
 const LOOK_AGAIN_MS = 30_000;
 const LOOK_AGAIN_SOON_MS = 3000;
 
-const graphView = new GraphView(byId("graph"), (task) => go({ task }));
-const briefing = new Briefing(load);
-const search = new Search(showFailure);
-const refresh = coalesced(() => {
-  isOutdated = true;
-  return load();
-});
+const stage = new Stage();
+const sidebar = new Sidebar();
+const panel = new Panel();
+const refresh = coalesced(reload);
 
 let shown;
 let isOutdated = false;
 let latestLoad = 0;
 let following;
 let nextLook;
+let hasFailed = false;
+
+function reload() {
+  isOutdated = true;
+  return load();
+}
 
 async function load() {
   const thisLoad = ++latestLoad;
-  const options = { budget: briefing.budget, withPath: byId("show-path").checked };
+  const place = currentPlace();
+  panel.expect(place);
+  sidebar.expect(place);
   try {
-    const snapshot = await takeSnapshot(
-      currentPlace(),
-      options,
-      isOutdated ? outdated(shown) : shown,
-    );
+    const known = isOutdated ? outdated(shown) : shown;
+    const snapshot = await takeSnapshot(place, stage.wishes(place), known);
     if (thisLoad !== latestLoad) return;
     [shown, isOutdated] = [snapshot, false];
-    show();
+    await show(snapshot, place);
+    if (thisLoad !== latestLoad) return;
+    hasFailed = false;
+    showStanding(place);
+    lookAgainIn(snapshot.board ? LOOK_AGAIN_MS : LOOK_AGAIN_SOON_MS);
   } catch (error) {
     if (thisLoad === latestLoad) showFailure(error);
   }
 }
 
-function show() {
-  const { projects, board, task, missing } = shown;
-  showScreen(board ? "workspace" : "welcome");
-  showNotice(missing);
+async function show(snapshot, place) {
+  const { board, missingProject } = snapshot;
+  showScreen(board ? "workspace" : missingProject ? "no-project" : "welcome");
+  showHeader(snapshot);
   followProject(board);
-  lookAgainIn(board ? LOOK_AGAIN_MS : LOOK_AGAIN_SOON_MS);
-  briefing.show(task);
-  document.title = [task?.ref, board?.title, "piyaz-gql"].filter(Boolean).join(" · ");
   if (!board) return;
-
-  const option = ({ identifier, title }) =>
-    element(
-      "option",
-      { value: identifier },
-      title === identifier ? title : `${identifier} · ${title}`,
-    );
-  fill(byId("project"), projects.map(option));
-  byId("project").value = board.identifier;
-  showBoard(board, task?.ref);
-  search.update(board.identifier, task?.ref);
-  showGraph();
+  if (!place.project && !place.task) settleOn(board.identifier);
+  // The panel goes first, since it takes room from the graph.
+  const lists = Promise.all([panel.show(snapshot, place), sidebar.show(snapshot, place)]);
+  stage.show(snapshot);
+  await lists;
 }
 
-function showGraph() {
-  const { board, task, graph, centre, start, path } = shown;
-  const hidesFinished = byId("hide-finished").checked;
-  const drawn = hidesFinished ? withoutFinished(graph, task?.ref ?? centre) : graph;
-  const scene = [board.id, centre, hidesFinished].join();
-  const implied = impliedEdges(drawn);
-  const { total } = board.progress;
-
-  byId("scope").textContent = [
-    centre &&
-      `Showing the neighbourhood of ${centre}: ${number(drawn.tasks.length)} of ${counted(total, "task")}.`,
-    centre && "Choose a task to move there.",
-    implied.size &&
-      `Edges that a longer chain implies (${number(implied.size)}) show only for the chosen task.`,
-  ]
-    .filter(Boolean)
-    .join(" ");
-  byId("nothing-drawn").hidden = drawn.tasks.length > 0;
-  byId("nothing-drawn").textContent = total
-    ? "Every task is finished."
-    : "This project has no tasks yet.";
-  graphView.show(drawn, { implied, scene, start: centre ?? start, chosen: task?.ref, path });
+function showStanding(place) {
+  const { board, task } = shown;
+  showNotice(board && place.task && !task && `There is no task ${place.task}.`);
+  showLiveness();
 }
 
-function showScreen(name) {
-  for (const id of ["workspace", "welcome", "sign-in"]) byId(id).hidden = id !== name;
-  byId("project-bar").hidden = name !== "workspace";
-  byId("sign-out").hidden = !savedAuthorization().Authorization;
-}
-
-function showNotice(message) {
-  byId("notice").hidden = !message;
-  byId("notice").textContent = message ?? "";
+function showLiveness() {
+  showConnection(following?.isOpen && !hasFailed, following?.isOpen !== undefined);
 }
 
 function showFailure(error) {
   if (!(error instanceof ApiError)) throw error;
   if (error.code === "UNAUTHENTICATED") return askForToken(error);
+  hasFailed = true;
+  showLiveness();
   showNotice(`${error.message} Trying again…`);
   lookAgainIn(LOOK_AGAIN_SOON_MS);
 }
@@ -130,13 +102,18 @@ function askForToken(error) {
 function followProject(board) {
   if (following?.id === board?.id) return;
   following?.stop();
-  const onConnection = (isLive) => {
-    byId("connection").textContent = isLive ? "Live" : "Reconnecting…";
-    byId("connection").classList.toggle("live", isLive);
+  following = board && {
+    id: board.id,
+    stop: follow(board.id, {
+      seenRevision: () => shown.board.revision,
+      onChange: refresh,
+      onConnection(isOpen) {
+        following.isOpen = isOpen;
+        showLiveness();
+      },
+    }),
   };
-  byId("connection").textContent = "";
-  const handlers = { seenRevision: () => shown.board.revision, onChange: refresh, onConnection };
-  following = board && { id: board.id, stop: follow(board.id, handlers) };
+  showLiveness();
 }
 
 function lookAgainIn(ms) {
@@ -145,8 +122,6 @@ function lookAgainIn(ms) {
 }
 
 byId("project").addEventListener("change", ({ target }) => go({ project: target.value }));
-byId("show-path").addEventListener("change", load);
-byId("hide-finished").addEventListener("change", showGraph);
 byId("sign-in").addEventListener("submit", (event) => {
   event.preventDefault();
   saveToken(byId("token").value.trim());
@@ -157,7 +132,11 @@ byId("sign-out").addEventListener("click", () => {
   saveToken(null);
   location.reload();
 });
-onMove(load);
-startTheme(() => graphView.restyle());
-showLegend();
+asked.listen(load);
+wrote.listen((lines) => {
+  showToast(lines);
+  reload();
+});
+followLinks();
+startTheme(() => stage.restyle());
 load();

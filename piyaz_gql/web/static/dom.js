@@ -2,23 +2,41 @@
 
 export const byId = (id) => document.getElementById(id);
 
+/** An attribute that is a function listens for the event of its name. */
 export function element(tag, attributes = {}, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
-    if (value != null) node.setAttribute(name, value);
+    if (typeof value === "function") node.addEventListener(name, value);
+    else if (value != null) node.setAttribute(name, value);
   }
   node.append(...children.flat().filter(Boolean));
   return node;
 }
 
-/** Replaces the children if they differ, and keeps the keyboard on the link that it was on. */
+/** Replaces the children if they differ, and keeps the keyboard on the link or button it was on. */
 export function fill(container, ...children) {
   const fresh = container.cloneNode();
   fresh.append(...children.flat().filter(Boolean));
   if (fresh.isEqualNode(container)) return;
-  const focused = container.contains(document.activeElement) && document.activeElement.href;
+  const identity = (control) => control.href ?? control.value;
+  const focused = container.contains(document.activeElement) && document.activeElement;
   container.replaceChildren(...fresh.childNodes);
-  if (!focused) return;
-  const links = [...container.querySelectorAll("a")];
-  (links.find((link) => link.href === focused) ?? links[0])?.focus({ preventScroll: true });
+  if (!focused || focused === container) return;
+  const controls = [...container.querySelectorAll("a, button")];
+  const same = controls.find((control) => identity(control) === identity(focused));
+  (same ?? controls[0])?.focus({ preventScroll: true });
+}
+
+/** Puts these very elements in the container, in order. One that holds the focus is not moved. */
+export function arrange(container, children) {
+  const hadFocus = container.contains(document.activeElement);
+  const wanted = new Set(children);
+  for (const child of [...container.children]) if (!wanted.has(child)) child.remove();
+  const fixed = children.findIndex((child) => child.contains(document.activeElement));
+  if (children.some((child, place) => child !== container.children[place])) {
+    container.prepend(...children.slice(0, Math.max(fixed, 0)));
+    container.append(...children.slice(fixed + 1));
+  }
+  if (hadFocus && !container.contains(document.activeElement))
+    container.closest("[tabindex]")?.focus({ preventScroll: true });
 }

@@ -8,6 +8,7 @@ const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 8000;
 const GATHER_MS = 150;
 const REST_MS = 1000;
+const TYPING_PAUSE_MS = 200;
 
 /** Calls `onChange` whenever the project may have changed. Returns a function that stops. */
 export function follow(projectId, { seenRevision, onChange, onConnection }) {
@@ -54,5 +55,14 @@ export function coalesced(work) {
     } finally {
       isBusy = false;
     }
+  };
+}
+
+/** Runs `work` once the reader has stopped typing. */
+export function afterPause(work) {
+  let timer;
+  return () => {
+    clearTimeout(timer);
+    timer = setTimeout(work, TYPING_PAUSE_MS);
   };
 }

@@ -1,9 +1,10 @@
-// How states, counts and times are put to the reader.
+// How states, counts, times and workers are put to the reader.
 
 export const STATES = {
   DRAFT: { sign: "◌", name: "Draft" },
   PLANNABLE: { sign: "○", name: "Plannable" },
   BLOCKED: { sign: "■", name: "Blocked" },
+  WAITING: { sign: "?", name: "Waiting" },
   READY: { sign: "►", name: "Ready" },
   IN_PROGRESS: { sign: "◐", name: "In progress" },
   IN_REVIEW: { sign: "◆", name: "In review" },
@@ -13,12 +14,18 @@ export const STATES = {
 export const CLAIMED_SIGN = "⚑";
 export const STALE_SIGN = "⚠\uFE0E"; // as text, not as an emoji
 
+const NOBODY = "unknown"; // the API's worker for imported work that nobody has held
 const SECONDS_IN = { day: 86400, hour: 3600, minute: 60 };
 const RELATIVE = new Intl.RelativeTimeFormat("en");
+const LIST = new Intl.ListFormat("en-GB");
 
 export const number = (value) => value.toLocaleString("en");
 
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+export const listed = (items) => LIST.format(items);
+
+export const sentenceCase = (name) => name[0] + name.slice(1).toLowerCase().replaceAll("_", " ");
 
 export function relativeTime(instant) {
   const seconds = (new Date(instant) - Date.now()) / 1000;
@@ -28,14 +35,31 @@ export function relativeTime(instant) {
   return seconds > 5 ? "within a minute" : "just now";
 }
 
-/** Who holds a task, and whether it is stale. */
-export function remarks({ state, claim, stale }) {
-  const lines = [];
-  if (claim) {
-    const lease = `lease ${claim.expired ? "ran out" : "ends"} ${relativeTime(claim.expiresAt)}`;
-    lines.push(`${CLAIMED_SIGN} ${claim.worker}, ${lease}`);
-  } else if (state === "IN_PROGRESS") lines.push("Not claimed");
-  else if (state === "IN_REVIEW") lines.push("Waiting for review");
-  if (stale) lines.push(`${STALE_SIGN} Stale: what it builds on has changed`);
-  return lines;
+export const isHeld = ({ claim }) => Boolean(claim) && !claim.expired;
+
+export const doneOf = ({ done, total, cancelled }) =>
+  `${number(done)} of ${number(total - cancelled)} done`;
+
+/** Who has a task, how far an epic is, and whether it is stale. */
+export function remarks(task) {
+  const { assignees, childProgress, stale } = task;
+  return [
+    holder(task),
+    assignees.length && `Assigned to ${listed(assignees)}`,
+    childProgress.total && `Epic: ${doneOf(childProgress)}`,
+    stale && `${STALE_SIGN} Stale: what it builds on has changed`,
+  ].filter(Boolean);
+}
+
+function holder(task) {
+  const { state, claim, assignees } = task;
+  const worker = task.worker !== NOBODY && task.worker;
+  if (isHeld(task)) {
+    const doing = claim.kind === "REVIEW" ? " is reviewing" : "";
+    return `${CLAIMED_SIGN} ${claim.worker}${doing}, lease ends ${relativeTime(claim.expiresAt)}`;
+  }
+  if (state === "IN_REVIEW") return `Waiting for review${worker ? `, from ${worker}` : ""}`;
+  if (state !== "IN_PROGRESS") return null;
+  if (worker) return `Last held by ${worker}`;
+  return !assignees.length && "Waiting for a worker";
 }

@@ -1,11 +1,10 @@
-// A small map of the whole graph, shown while part of it is out of sight. Pressing it goes there.
+// A small map of the whole graph, below it. Pressing the map goes there.
 
-import { contains } from "./camera.js";
-import { byId } from "./dom.js";
-import { colour } from "./theme.js";
-import { STATES } from "./words.js";
+import { byId } from "../dom.js";
+import { colour } from "../theme.js";
+import { STATES } from "../words.js";
 
-const LARGEST = { width: 200, height: 150 };
+const LARGEST = { width: 160, height: 66 };
 const PADDING = 6;
 const SHARPNESS = 2;
 
@@ -34,9 +33,9 @@ export class Minimap {
 
   #draw() {
     const canvas = this.#canvas;
-    const nodes = this.#cy.nodes();
+    const nodes = this.#cy.nodes(".task");
     const [whole, sight] = [nodes.boundingBox(), this.#cy.extent()];
-    canvas.hidden = nodes.empty() || contains(sight, whole);
+    canvas.hidden = nodes.empty();
     if (canvas.hidden) return;
 
     const scale = Math.min(LARGEST.width / whole.w, LARGEST.height / whole.h);
@@ -56,7 +55,7 @@ export class Minimap {
       const { x1, y1, w, h } = node.boundingBox();
       pen.fillStyle =
         this.#colours[node.hasClass("critical") ? "critical" : node.data("task").state];
-      pen.globalAlpha = node.hasClass("faded") ? 0.25 : 0.85;
+      pen.globalAlpha = node.is(".faded, .open") ? 0.25 : 0.85;
       pen.fillRect(x1, y1, w, h);
     }
   }

@@ -2,17 +2,10 @@
 
 import json
 
-import pytest
 from playwright.sync_api import expect
-from support.browser import chromium, watched_page
+from support.browser import watched_page
 
 TOOL = ".graphiql-editor-tool .graphiql-editor:not(.hidden)"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
 
 
 def run(page, operation):

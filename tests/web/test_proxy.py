@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from support.browser import chromium, installed, open_live, watched_page
 from support.servers import eventually, free_port
 
-MANUAL = Path(__file__).parents[1] / "docs" / "proxy.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "proxy.md"
 
 
 def configuration(folder, port, upstream):
@@ -34,7 +34,9 @@ def nginx_before(server, folder):
     program, port = installed("nginx", "/usr/sbin/nginx"), free_port()
     self_signed = "req -x509 -newkey rsa:2048 -nodes -subj /CN=127.0.0.1"
     files = "-keyout key.pem -out certificate.pem"
-    subprocess.run(["openssl", *self_signed.split(), *files.split()], cwd=folder, check=True)
+    subprocess.run(
+        [installed("openssl"), *self_signed.split(), *files.split()], cwd=folder, check=True
+    )
     (folder / "nginx.conf").write_text(configuration(folder, port, server.url))
 
     def is_listening():

@@ -1,7 +1,7 @@
 // Shows an edge's note, or a task's whole title, under the pointer.
 
-import { byId, element, fill } from "./dom.js";
-import { STATES, remarks } from "./words.js";
+import { byId, element, fill } from "../dom.js";
+import { STATES, counted, remarks } from "../words.js";
 
 const OFFSET = 14;
 
@@ -10,6 +10,7 @@ export function startTooltip(cy) {
 
   function show({ target, renderedPosition: { x, y } }) {
     hide();
+    if (target.hasClass("open")) return; // a frame lies under everything in it
     const [heading, ...lines] = describe(target.data());
     fill(
       tooltip,
@@ -30,12 +31,15 @@ export function startTooltip(cy) {
   }
 
   cy.on("mouseout viewport tapstart remove", () => tooltip.hidden || hide());
-  cy.on("mouseover", "node, edge", show);
+  cy.on("mouseover", "node.task, edge", show);
   cy.on("tap", "edge", show);
   cy.container().addEventListener("mouseleave", hide);
 }
 
 function describe({ task, edge }) {
   if (task) return [`${task.ref} · ${STATES[task.state].name}`, task.title, ...remarks(task)];
-  return [`${edge.to} ${edge.isDependency ? "depends on" : "relates to"} ${edge.from}`, edge.note];
+  const more = edge.members.length - 1;
+  return [edge.statement, edge.note, more > 0 && `And ${counted(more, "more edge")}.`].filter(
+    Boolean,
+  );
 }

@@ -1,124 +1,60 @@
-"""The graph page, in a real browser. No test here may break the page's policy or leave its host."""
+"""The graph page as a whole: addresses, live updates, tokens, the keyboard and a phone."""
 
 import re
 
 import pytest
 from playwright.sync_api import expect
 from support.browser import (
-    chromium,
+    can_be_read,
     drawn,
+    expect_drawn,
+    heading,
+    listed,
     on_canvas,
     open_live,
-    point_at,
     position_of,
     watched_page,
 )
-from support.client import edge, refs, unique
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser, server):
-    clipboard = ["clipboard-read", "clipboard-write"]
-    with watched_page(browser, server.url, server.token, permissions=clipboard) as page:
-        yield page
-
-
-def listed(page, name):
-    return page.locator(f"#{name} .task .ref")
-
-
-def heading(page):
-    return page.locator("#context > h1")
+from support.client import refs, unique
 
 
 def test_the_example_shows_its_progress_lists_and_graph(page, api):
     shop = api.project("SHOP", "ready { nodes { ref } } progress { percent }")
-    open_live(page, "/?project=SHOP")
+    progress = shop["progress"]
+    open_live(page, "/?project=SHOP&view=tasks")
 
-    expect(page.locator("#progress")).to_contain_text(f"{shop['progress']['percent']}%")
+    expect(page.locator("#progress")).to_contain_text(f"{progress['percent']}%")
     expect(listed(page, "ready")).to_have_text(refs(shop["ready"]))
     expect(listed(page, "under-way")).to_have_text(["SHOP-12", "SHOP-13"])
-    expect(page.locator("#blocked li").first).to_contain_text("Waits for SHOP-9")
+    expect(page.locator("#blocked")).to_contain_text("Waits for SHOP-9")
     expect(page.locator("#legend")).to_contain_text("Cancelled")
     assert drawn(page) == set(refs(api.every("SHOP", "tasks", "ref")))
     relations = api.every("SHOP", "edges", "id", "edgeType: RELATES_TO")
     assert drawn(page, "edge.relation") == {relation["id"] for relation in relations}
 
 
-def test_choosing_a_card_lights_its_lineage_and_an_edge_shows_its_note(page, api):
-    project, ref = api.graph("A>B>C>D(done) E>C")
-    open_live(page, f"/?project={project}")
-    heights = [position_of(page, ref[name])[1] for name in "DCBA"]
-    assert heights == sorted(set(heights))
-
-    middle = f"cy.edges('[source = \"{ref['D']}\"]')[0].renderedMidpoint()"
-    page.mouse.move(*point_at(page, middle))
-    expect(page.get_by_role("tooltip")).to_contain_text("Edge note CD")
-
-    page.mouse.click(*position_of(page, ref["B"]))
-    expect(heading(page)).to_contain_text("Task B")
-    assert drawn(page, "node.faded") == {ref["E"]}
-
-
-def test_the_critical_path_is_lit_and_finished_work_hidden(page, api):
-    project, ref = api.graph("A>B(x)>C>D(done) E")
-    open_live(page, f"/?project={project}")
-
-    page.get_by_label("Critical path").check()
-    expect(listed(page, "path")).to_have_text([ref["C"], ref["A"]])
-    assert drawn(page, "node.critical") == {ref["A"], ref["C"]}
-    assert len(drawn(page, "edge.critical")) == 2
-
-    page.get_by_label("Hide finished").check()
-    assert drawn(page) == {ref["A"], ref["C"], ref["E"]}
-    assert drawn(page, "edge") == {f"{ref['C']}>{ref['A']}"}
-
-
-def test_a_link_opens_on_the_agent_briefing_and_back_retraces_each_step(page, api):
-    open_live(page, "/?task=shop-9")
-    expect(page.get_by_role("radio", name="Agent")).to_be_checked()
-    markdown = api.context("SHOP-9")["markdown"]
-    expect(page.locator("#size")).to_have_text(f"{len(markdown.encode()):,} of")
-    page.get_by_role("button", name="Copy").click()
-    expect(page.locator("#copy")).to_have_text("Copied")
-    assert page.evaluate("() => navigator.clipboard.readText()") == markdown
-
-    page.get_by_role("radio", name="Review").check()
-    expect(page.locator("#context")).to_contain_text("Security")
-    page.locator("#ready").get_by_text("SHOP-18").click()
-    expect(heading(page)).to_contain_text("SHOP-18")
-
-    page.go_back()
-    expect(heading(page)).to_contain_text("SHOP-9")
-    page.go_back()
-    expect(page.get_by_role("radio", name="Agent")).to_be_checked()
-    assert drawn(page, ".chosen") == {"SHOP-9"}
-
-
-def test_a_smaller_budget_lists_what_was_omitted(page, api, project):
-    open_live(page, f"/?task={api.new_task(project, description='word ' * 2000)}")
-    expect(page.locator("#omissions")).to_be_hidden()
-    page.get_by_label("Budget", exact=True).select_option("4000")
-    page.get_by_text("Omitted to fit the budget").click()
-    expect(page.locator("#omissions li")).to_contain_text(["Description"])
-
-
 def test_a_link_to_a_missing_task_says_so_and_opens_its_project(page):
     open_live(page, "/?task=SHOP-999")
     expect(page.locator("#notice")).to_have_text("There is no task SHOP-999.")
-    expect(page.get_by_label("Project")).to_have_value("SHOP")
+    expect(page.get_by_label("Project", exact=True)).to_have_value("SHOP")
+
+
+def test_a_project_opens_by_its_id_and_its_deletion_is_announced(page, api, project):
+    open_live(page, f"/?project={api.project(project, 'id')['id']}")
+    expect(page.get_by_label("Project", exact=True)).to_have_value(project)
+    expect(page.locator("#notice")).to_be_hidden()
+
+    api.do("projectDelete", projectId=project, preview=False)
+    expect(page.get_by_text(f"Project {project} has been deleted")).to_be_visible()
+    expect(page.locator("#workspace")).to_be_hidden()
+    page.get_by_role("link", name="SHOP ·").click()
+    expect(page.get_by_label("Project", exact=True)).to_have_value("SHOP")
 
 
 def test_live_changes_keep_the_readers_place(page, api):
     project, ref = api.graph("A>B")
     api.update(ref["A"], description="A paragraph.\n\n" * 100)
-    open_live(page, f"/?task={ref['A']}")
+    open_live(page, f"/?task={ref['A']}&view=tasks")
     page.get_by_label("Zoom out").click()
     page.locator("#reading").evaluate("(pane) => { pane.scrollTop = 300 }")
     page.locator("#blocked .task").focus()
@@ -140,7 +76,7 @@ def test_live_changes_keep_the_readers_place(page, api):
 
 
 def test_a_burst_of_events_costs_few_refreshes(page, api, project):
-    open_live(page, f"/?project={project}")
+    open_live(page, f"/?project={project}&view=tasks")
     bodies = []
     page.on("request", lambda request: bodies.append(request.post_data or ""))
     api.plan(project, {f"t{number}": {"title": "One of many"} for number in range(100)})
@@ -151,7 +87,7 @@ def test_a_burst_of_events_costs_few_refreshes(page, api, project):
 
 def test_it_reconnects_and_catches_up_after_a_restart(browser, new_server, api, project):
     with new_server() as server, watched_page(browser, server.url, server.token) as page:
-        open_live(page, f"/?project={project}")
+        open_live(page, f"/?project={project}&view=tasks")
         server.stop()
         expect(page.locator("#connection")).to_have_text("Reconnecting…")
         missed = api.new_task(project)
@@ -160,6 +96,23 @@ def test_it_reconnects_and_catches_up_after_a_restart(browser, new_server, api, 
         expect(page.locator("#connection")).to_have_text("Live")
         expect(listed(page, "ready")).to_have_text([missed])
         expect(page.locator("#notice")).to_be_hidden()
+
+
+def test_a_request_that_never_answers_times_out_and_is_tried_again(page, api, project):
+    page.clock.install()
+    open_live(page, f"/?project={project}&view=tasks")
+    unanswered = []
+    page.route("**/graphql", lambda route: unanswered.append(route), times=1)
+    with page.expect_request("**/graphql"):
+        ref = api.new_task(project)
+
+    page.clock.pause_at(page.evaluate("() => Date.now()") / 1000 + 20)
+    expect(page.locator("#notice")).to_contain_text("did not answer in time")
+    expect(page.locator("#connection")).to_have_text("Reconnecting…")
+    page.clock.resume()
+    expect(listed(page, "ready")).to_have_text([ref])
+    expect(page.locator("#connection")).to_have_text("Live")
+    assert len(unanswered) == 1
 
 
 def test_hostile_text_stays_text(page, api):
@@ -173,14 +126,22 @@ def test_hostile_text_stays_text(page, api):
     ref = api.new_task(project, title, description=description)
     api.link(api.new_task(project), ref, note=title)
     api.claim(project, worker="<b>ada</b>")
-    open_live(page, f"/?task={ref}")
+    open_live(page, f"/?task={ref}&view=tasks")
     page.mouse.move(*position_of(page, ref))
 
-    for shown_in in ("#project", "#under-way", "#context > h1", "#edges", "#tooltip"):
+    for shown_in in ("#project", "#under-way", "#context > h1", "#tooltip"):
         expect(page.locator(shown_in)).to_contain_text(title)
     expect(page.locator("#context")).to_contain_text("<script>")
+    links = page.locator("#context a:not(.ref)")
+    expect(links).to_have_attribute("href", "https://example.com/a")
+    for tab, shown_in in (
+        ("Edges", "#edge-list"),
+        ("Activity", "#events"),
+        ("Activity", "#digest"),
+    ):
+        page.get_by_role("link", name=tab).click()
+        expect(page.locator(shown_in)).to_contain_text(title)
     expect(page.locator("main :is(img, script, b)")).to_have_count(0)
-    expect(page.locator("#context a")).to_have_attribute("href", "https://example.com/a")
 
 
 def test_it_asks_for_a_token_and_again_when_that_is_revoked(browser, server, api):
@@ -213,27 +174,6 @@ def test_with_no_projects_it_says_how_to_get_one(browser, server, api, project):
         expect(page.locator("#welcome")).to_contain_text("piyaz-gql import")
 
 
-def test_a_big_project_shows_a_neighbourhood_that_follows_the_reader(page, api, project):
-    tasks = {f"t{number}": {"title": f"Step {number}"} for number in range(1, 451)}
-    api.plan(project, tasks, [edge(f"t{number + 1}", f"t{number}") for number in range(1, 450)])
-    open_live(page, f"/?task={project}-200")
-
-    expect(page.locator("#scope")).to_contain_text(f"neighbourhood of {project}-200: 7 of 450")
-    assert drawn(page) == {f"{project}-{number}" for number in range(197, 204)}
-    page.mouse.click(*position_of(page, f"{project}-203"))
-    expect(page.locator("#scope")).to_contain_text(f"neighbourhood of {project}-203")
-    assert f"{project}-206" in drawn(page)
-
-
-def test_implied_edges_show_only_for_the_chosen_task(page, api, project):
-    tasks = {f"t{number}": {"title": "A step"} for number in range(10)}
-    api.plan(project, tasks, [edge(f"t{a}", f"t{b}") for a in range(10) for b in range(a)])
-    open_live(page, f"/?task={project}-10")
-
-    expect(page.locator("#scope")).to_contain_text("(36)")
-    assert len(drawn(page, "edge:visible")) == 9 + 8
-
-
 def test_the_keyboard_finds_reads_and_leaves_a_task(page):
     open_live(page, "/?project=SHOP")
     page.keyboard.press("/")
@@ -244,26 +184,40 @@ def test_the_keyboard_finds_reads_and_leaves_a_task(page):
     page.keyboard.press("Enter")
     expect(heading(page)).to_contain_text("SHOP-10")
 
+    expect(page.locator("#panel")).to_be_focused()
     page.get_by_role("radio", name="Agent").press("ArrowRight")
     expect(page).to_have_url(re.compile("depth=PLANNING"))
     page.keyboard.press("Escape")
-    expect(page.locator("#briefing")).to_be_hidden()
+    expect(page.locator("#panel")).to_be_hidden()
+    expect(page.locator("#found .task").first).to_be_focused()
 
-    expect(page.locator("#graph")).to_be_focused()
-    page.keyboard.press("+")
+    page.locator("#graph").press("+")
     x, y = position_of(page, "SHOP-10")
     page.keyboard.press("ArrowDown")
     assert position_of(page, "SHOP-10") == pytest.approx((x, y - 80))
 
 
-def test_a_narrow_dark_window_fits_and_can_turn_light(browser, server):
-    phone = {"viewport": {"width": 380, "height": 700}, "color_scheme": "dark"}
+def test_a_phone_has_nothing_below_the_fold(browser, server):
+    phone = {"viewport": {"width": 380, "height": 700}, "color_scheme": "dark", "has_touch": True}
     with watched_page(browser, server.url, server.token, **phone) as page:
-        open_live(page, "/?task=SHOP-9")
-        assert page.evaluate("() => document.documentElement.scrollWidth") == 380
+        open_live(page, "/?project=SHOP")
+        expect(page.get_by_label("Search tasks")).to_be_in_viewport()
+        expect(page.get_by_role("button", name="Answer")).to_be_in_viewport()
+        page.get_by_role("link", name="Open the review").tap()
+        expect(heading(page)).to_be_in_viewport()
+        expect(page.get_by_role("button", name="Approve")).to_be_in_viewport()
+        size = "() => [document.documentElement.scrollWidth, document.documentElement.scrollHeight]"
+        assert page.evaluate(size) == [380, 700]
+
+        page.get_by_role("button", name="Close").tap()
+        page.get_by_role("link", name="Tasks").tap()
+        expect(listed(page, "under-way").first).to_be_in_viewport()
+        page.get_by_role("link", name="Graph", exact=True).tap()
+        expect_drawn(page, "node.far", [])
+        assert can_be_read(page, "SHOP-12")
+
         text_colour = "cy.nodes()[0].style('color')"
         in_the_dark = on_canvas(page, text_colour)
-
-        page.get_by_role("button", name="Light").click()
+        page.get_by_role("button", name="Light").tap()
         expect(page.locator("html")).to_have_css("color-scheme", "light")
         assert on_canvas(page, text_colour) != in_the_dark

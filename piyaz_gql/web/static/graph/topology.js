@@ -1,5 +1,7 @@
 // Walks over a graph of `tasks` and `edges`, and decides what is worth drawing.
 
+import { ancestry } from "./folding.js";
+
 const FEW_EDGES = 40;
 
 /** Each task's dependency edges on one side: "from" gives those to its dependents. */
@@ -15,39 +17,81 @@ function reach(start, neighbours) {
   return reached;
 }
 
-/** The refs upstream and downstream of a task. Both sets hold the task itself. */
+const startOf = (ref) => `start of ${ref}`;
+
+/**
+ * Spells out what epics mean as dependencies, as the server does: a parent waits for its children,
+ * and they wait for its start, which waits for its prerequisites. A copy names its `original`.
+ */
+function withEpics({ tasks, edges }) {
+  const parents = new Set(tasks.map((task) => task.parent).filter(Boolean));
+  const wait = (from, to, original) => ({ from, to, original, isDependency: true });
+  const inherited = tasks
+    .filter((task) => task.parent)
+    .flatMap(({ ref, parent }) => [
+      wait(ref, parent),
+      wait(startOf(parent), ref),
+      ...(parents.has(ref) ? [wait(startOf(parent), startOf(ref))] : []),
+    ]);
+  const stated = edges
+    .filter((edge) => edge.isDependency)
+    .flatMap((edge) =>
+      [edge.to, ...(parents.has(edge.to) ? [startOf(edge.to)] : [])].map((to) =>
+        wait(edge.from, to, edge),
+      ),
+    );
+  const starts = [...parents].map((ref) => ({ ref: startOf(ref), isStart: true }));
+  return { tasks: [...tasks, ...starts], edges: [...stated, ...inherited] };
+}
+
+/** The refs and the edges upstream and downstream of a task. */
 export function lineage(graph, ref) {
-  const [inward, outward] = [dependenciesBy("to", graph), dependenciesBy("from", graph)];
+  const whole = withEpics(graph);
+  const sides = [
+    [dependenciesBy("to", whole), "from"],
+    [dependenciesBy("from", whole), "to"],
+  ].map(([lists, far]) => {
+    const refs = [...reach(ref, (near) => lists.get(near).map((edge) => edge[far]))];
+    return { refs, edges: refs.flatMap((near) => lists.get(near).map((edge) => edge.original)) };
+  });
   return {
-    upstream: reach(ref, (near) => inward.get(near).map((edge) => edge.from)),
-    downstream: reach(ref, (near) => outward.get(near).map((edge) => edge.to)),
+    refs: sides.flatMap((side) => side.refs),
+    edges: new Set(sides.flatMap((side) => side.edges)),
   };
 }
 
-/** The edges that join each task of `path` to the next, directly or through cancelled tasks. */
+/** The edges that join each task of `path` to the next: directly, by an epic or through cancelled tasks. */
 export function edgesAlong(graph, path) {
-  const [inward, outward] = [dependenciesBy("to", graph), dependenciesBy("from", graph)];
-  const cancelled = new Set(
-    graph.tasks.filter(({ state }) => state === "CANCELLED").map(({ ref }) => ref),
+  const whole = withEpics(graph);
+  const [inward, outward] = [dependenciesBy("to", whole), dependenciesBy("from", whole)];
+  const passed = new Set(
+    whole.tasks
+      .filter(({ state, isStart }) => isStart || state === "CANCELLED")
+      .map(({ ref }) => ref),
   );
-  const withCancelled = (ref, lists, end) =>
+  const withPassed = (ref, lists, end) =>
     reach(ref, (near) =>
-      (lists.get(near) ?? []).map((edge) => edge[end]).filter((far) => cancelled.has(far)),
+      (lists.get(near) ?? []).map((edge) => edge[end]).filter((far) => passed.has(far)),
     );
   const steps = path.slice(1).flatMap((next, step) => {
-    const leading = withCancelled(next, inward, "from");
-    const leaving = [...withCancelled(path[step], outward, "to")].flatMap(
+    const leading = withPassed(next, inward, "from");
+    const leaving = [...withPassed(path[step], outward, "to")].flatMap(
       (ref) => outward.get(ref) ?? [],
     );
     return leaving.filter((edge) => leading.has(edge.to));
   });
-  return new Set(steps);
+  return new Set(steps.map((edge) => edge.original));
 }
 
-/** Leaves out finished tasks, but for `kept`. Dependencies through cancelled ones still show. */
+/** Leaves out finished tasks, but for those `kept`. Dependencies through cancelled ones still show. */
 export function withoutFinished(graph, kept) {
   const states = new Map(graph.tasks.map((task) => [task.ref, task.state]));
-  const isShown = (ref) => ref === kept || !["DONE", "CANCELLED"].includes(states.get(ref));
+  const above = ancestry(graph);
+  const wanted = graph.tasks.filter(
+    ({ ref, state }) => kept.includes(ref) || !["DONE", "CANCELLED"].includes(state),
+  );
+  const shown = new Set(wanted.flatMap(({ ref }) => [ref, ...above(ref)]));
+  const isShown = (ref) => shown.has(ref);
   const isPassed = (ref) => !isShown(ref) && states.get(ref) === "CANCELLED";
   const tasks = graph.tasks.filter((task) => isShown(task.ref));
   const edges = graph.edges.filter((edge) => isShown(edge.from) && isShown(edge.to));
@@ -65,6 +109,7 @@ export function withoutFinished(graph, kept) {
         from,
         to,
         isDependency: true,
+        statement: `${to} depends on ${from}`,
         note: "Through a cancelled task.",
       });
     }
@@ -77,12 +122,14 @@ export function impliedEdges(graph) {
   const implied = new Set();
   if (graph.edges.length <= FEW_EDGES) return implied;
   const outward = dependenciesBy("from", graph);
-  const dependents = (ref) => outward.get(ref).map((edge) => edge.to);
-  for (const [ref, edges] of outward) {
-    const beyond = reach(ref, (near) =>
-      near === ref ? dependents(ref).flatMap(dependents) : dependents(near),
-    );
-    for (const edge of edges) if (beyond.has(edge.to)) implied.add(edge);
+  // One at a time, since folded epics can wait for each other, and a ring implies all of its exits.
+  for (const edge of [...outward.values()].flat()) {
+    const onward = (ref) =>
+      outward
+        .get(ref)
+        .filter((other) => other !== edge && !implied.has(other))
+        .map((other) => other.to);
+    if (reach(edge.from, onward).has(edge.to)) implied.add(edge);
   }
   return implied;
 }

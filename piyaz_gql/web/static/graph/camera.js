@@ -1,6 +1,6 @@
 // Which part of the graph is in sight, and the keys and buttons that move it.
 
-import { byId } from "./dom.js";
+import { byId } from "../dom.js";
 
 const MARGIN = 20;
 const LEAST_ZOOM_FOR_TITLES = 0.6;
@@ -32,7 +32,9 @@ export class Camera {
       keys[event.key]();
     });
     cy.on("viewport", () => (this.#isFitted = false));
-    new ResizeObserver(() => this.#isFitted && this.fit()).observe(cy.container());
+    new ResizeObserver(() => this.#isFitted && cy.container().offsetWidth && this.fit()).observe(
+      cy.container(),
+    );
     byId("zoom-in").addEventListener("click", keys["+"]);
     byId("zoom-out").addEventListener("click", keys["-"]);
     byId("zoom-fit").addEventListener("click", keys[0]);
@@ -48,7 +50,7 @@ export class Camera {
     this.#isFitted = nodes.length === this.#cy.nodes().length;
   }
 
-  /** Shows everything if titles stay legible, and otherwise the surroundings of `node`. */
+  /** Shows everything if titles stay legible or there is no `node`, and otherwise its surroundings. */
   open(node) {
     this.fit();
     if (this.isFar && node.length) this.#closeIn(node);
@@ -61,11 +63,14 @@ export class Camera {
     else if (!this.#sees(node)) this.#centre(node);
   }
 
-  include(nodes) {
-    if (!this.#sees(nodes)) this.fit(nodes);
+  /** Shows all of the nodes if titles stay legible, and otherwise the surroundings of `first`. */
+  include(nodes, first) {
+    if (this.#sees(nodes) && !this.isFar) return;
+    this.fit(nodes);
+    if (this.isFar) this.#closeIn(first);
   }
 
-  /** Runs `rearrange`, then pans so that the task the reader was looking at has not moved. */
+  /** Runs `rearrange`, then pans so that the node the reader was looking at has not moved. */
   holdingStill(survives, rearrange) {
     const { x1, x2, y1, y2 } = this.#cy.extent();
     const distance = (node) => {
@@ -93,6 +98,7 @@ export class Camera {
   /** As near the middle as it can be without wasting room beyond the graph's rim. */
   #centre(node) {
     const cy = this.#cy.center(node);
+    cy.panBy({ x: 0, y: Math.max(0, MARGIN - node.renderedBoundingBox().y1) }); // a frame's heading
     const { x1, x2, y1, y2 } = cy.nodes().renderedBoundingBox();
     const shift = (low, high, room) => {
       if (high - low < room - 2 * MARGIN) return (room - low - high) / 2;
@@ -107,7 +113,7 @@ export class Camera {
   }
 }
 
-export function contains(outer, inner) {
+function contains(outer, inner) {
   return (
     outer.x1 <= inner.x1 && inner.x2 <= outer.x2 && outer.y1 <= inner.y1 && inner.y2 <= outer.y2
   );

@@ -1,0 +1,26 @@
+// Selections that several queries share.
+
+export const MORE = "pageInfo { hasNextPage endCursor }";
+
+export const CARD = `fragment Card on Task {
+  ref title state stale worker assignees
+  claim { kind worker expiresAt expired }
+  childProgress { total done cancelled }
+}`;
+
+export const EDITABLE = `
+  ref version title status priority description implementationPlan files tags assignees
+  parent { ref }
+  acceptanceCriteria { id text checked }
+  decisions { id text }`;
+
+/** Every node of a list, or its first pages until they hold `most`. */
+export async function everyNode(fetchPage, most = Infinity) {
+  const nodes = [];
+  let page;
+  do {
+    page = await fetchPage(page?.pageInfo.endCursor);
+    nodes.push(...(page?.nodes ?? []));
+  } while (page?.pageInfo.hasNextPage && nodes.length < most);
+  return nodes;
+}

@@ -1,0 +1,52 @@
+// Puts an event as a sentence. Its stored summary names an input field, which suits a program.
+
+const LONGEST_QUOTE = 120;
+
+const quoted = (text) => {
+  const letters = [...text.trim().replace(/\s+/g, " ")];
+  return `“${letters.slice(0, LONGEST_QUOTE).join("")}${letters.length > LONGEST_QUOTE ? "…" : ""}”`;
+};
+const plainly = (name) =>
+  name
+    .replace(/[a-z](?=[A-Z])/g, "$& ")
+    .replaceAll("_", " ")
+    .toLowerCase();
+
+const UPDATES = {
+  status: (ref, before, after) => `${ref} went from ${plainly(before)} to ${plainly(after)}.`,
+  priority: (ref, before, after) => `${ref} now has ${plainly(after)} priority.`,
+  title: (ref, before, after) => `${ref} was renamed ${quoted(after)}.`,
+  parentId: (ref, before, after) =>
+    after ? `${ref} moved into ${after}.` : `${ref} moved out of ${before}.`,
+  checkCriteria: (ref, before, after) => `${ref} met the criterion ${quoted(after)}.`,
+  uncheckCriteria: (ref, before, after) => `${ref} no longer meets the criterion ${quoted(after)}.`,
+  editCriteria: (ref, before, after) => `A criterion of ${ref} now reads ${quoted(after)}.`,
+  supersedeDecisions: (ref, before, after) =>
+    `A decision of ${ref} was replaced by ${quoted(after)}.`,
+  appendExecutionRecord: (ref, before, after) => `The record of ${ref} gained ${quoted(after)}.`,
+  review: (ref, verdict, note) =>
+    `${ref} was ${verdict === "APPROVE" ? "approved" : "sent back"}${note ? `: ${quoted(note)}` : ""}.`,
+  resetAttempts: (ref) => `${ref} got its attempts back.`,
+};
+const NAMES = { prUrl: "pull request", implementationPlan: "plan", executionRecord: "record" };
+
+export function sentenceFor(event) {
+  const { type, taskRef, field, summary, before, after } = event;
+  if (type === "TASK_UPDATED" && field)
+    return (UPDATES[field] ?? anyUpdate)(taskRef, before, after, field);
+  if (type === "TASK_CREATED") return `Added ${taskRef}, ${quoted(after)}.`;
+  if (type === "TASK_DELETED") return `Deleted ${taskRef}, ${quoted(before)}.`;
+  if (type === "CLAIM_ACQUIRED") return `${summary.replace(/^Claimed/, () => `${after} claimed`)}.`;
+  return summary.replace(/\.?$/, ".");
+}
+
+function anyUpdate(ref, before, after, field) {
+  const [, verb, list] = field.match(/^(add|remove)([A-Z]\w+)$/) ?? [];
+  const item = list && (list === "Criteria" ? "criterion" : plainly(list).slice(0, -1));
+  if (verb === "add") return `${ref} gained the ${item} ${quoted(after)}.`;
+  if (verb === "remove") return `${ref} lost the ${item} ${quoted(before)}.`;
+  const name = NAMES[field] ?? plainly(field);
+  return after
+    ? `The ${name} of ${ref} is now ${quoted(after)}.`
+    : `The ${name} of ${ref} was cleared.`;
+}
