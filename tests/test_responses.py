@@ -5,13 +5,14 @@ import json
 import psutil
 import pytest
 import strawberry
-from graphql import graphql_sync
+from graphql import GraphQLList, GraphQLObjectType, GraphQLString, get_nullable_type, graphql_sync
 from support.client import Api, mutation_text, unique
 from support.sockets import socket_to
 from test_database_work import round_trips
 
-from piyaz_gql.api.common import Page, resolves
+from piyaz_gql.api.common import Page, declaration_of, resolves
 from piyaz_gql.api.executor import Executor
+from piyaz_gql.api.schema import schema
 from piyaz_gql.api.scope import Scope
 from piyaz_gql.api.values import Link
 from piyaz_gql.model import pages, records
@@ -48,6 +49,31 @@ def test_fields_cost_what_they_did_in_the_first_release(api, selection, cost):
     lists = f"tasks(first: 250) {{ nodes {{ {selection} }} }}"
     _, message = api.error(f"{{ projects(first: 250) {{ nodes {{ {lists} }} }} }}")
     assert f"cost is {6 + 250 * (201 + 250 * cost):,};" in message
+
+
+def test_every_text_list_and_field_that_reads_states_its_cost():
+    def is_unpriced(field):
+        kind, declared = get_nullable_type(field.type), declaration_of(field)
+        has_a_size = kind is GraphQLString or isinstance(kind, GraphQLList)
+        return (has_a_size or declared.is_async) and "cost" not in declared.metadata
+
+    served = schema._schema
+    fields = {
+        f"{name}.{field_name}": field
+        for name, kind in served.type_map.items()
+        if isinstance(kind, GraphQLObjectType) and not name.startswith("__")
+        if kind not in (served.mutation_type, served.subscription_type)
+        for field_name, field in kind.fields.items()
+    }
+    assert "Task.title" in fields
+    assert [name for name, field in fields.items() if is_unpriced(field)] == []
+
+
+def test_a_plans_answer_costs_by_its_tasks(api, project):
+    tasks = [{"key": str(n), "task": {"title": "T"}} for n in range(2000)]
+    plan = mutation_text("planApply", "created { task { context { markdown } } }")
+    assert api.query(plan, input={"projectId": project, "tasks": tasks[:2]})
+    assert api.error(plan, input={"projectId": project, "tasks": tasks})[0] == "LIMIT_EXCEEDED"
 
 
 def test_a_query_that_passed_is_weighed_again_with_other_variables(api):
@@ -100,6 +126,17 @@ def test_a_response_past_its_limit_is_refused_without_being_built(new_server, la
             assert "64 MiB" in body["errors"][0]["message"]
             assert psutil.Process(server.process.pid).memory_info().rss < 700e6
         assert api.metric("piyaz_gql_statements_total")["find_tasks"] < 60
+
+
+def test_a_history_past_the_limit_is_refused_and_a_page_of_it_is_whole(api, project):
+    ref, texts = api.new_task(project), [letter * 500_000 for letter in "ab"]
+    for text in texts:
+        api.do("taskUpdate", "__typename", taskId=ref, implementationPlan=text)
+    history = "history(first: 2) { nodes { before after } }"
+    both = [{"before": texts[0], "after": texts[1]}, {"before": None, "after": texts[0]}]
+    assert api.project(project, history) == api.task(ref, history) == {"history": {"nodes": both}}
+    code, message = api.error(f'{{ project(id: "{project}") {{ {aliased(history, 50)} }} }}')
+    assert code == "LIMIT_EXCEEDED" and "64 MiB" in message
 
 
 def test_a_large_response_within_the_limit_is_whole(api, large):

@@ -1,7 +1,6 @@
 """What all the types share. They describe the schema: the objects served are the model's own."""
 
 from collections.abc import Callable
-from dataclasses import is_dataclass
 from typing import Annotated, Any, Generic, Literal, NewType, TypedDict, TypeVar, Unpack, cast
 
 import strawberry
@@ -17,6 +16,7 @@ from piyaz_gql.operations.briefings.contexts import check_budget
 
 Node = TypeVar("Node")
 Resolver = TypeVar("Resolver")
+Value = TypeVar("Value")
 
 DateTime = NewType("DateTime", int)
 DATE_TIME = strawberry.scalar(
@@ -25,8 +25,6 @@ DATE_TIME = strawberry.scalar(
     serialize=iso,
     parse_value=from_iso,
 )
-
-LONG_TEXT = 25  # the cost of a text that may hold limits.LONG_TEXT characters
 
 
 def number(description: str, check: Callable[[int], object], *, is_size: bool = False) -> Any:
@@ -55,6 +53,7 @@ class Needs(TypedDict, total=False):
     cost: int  # 1 if absent
     items: int | Literal["asked"]  # how many times its selection counts; "asked" is the size above
     is_document: bool  # it also costs by the maxBytes that it was asked for
+    is_long: bool  # a text that is measured before it is fetched for many records
     reads: tuple[str, ...]  # the fields of its record, if not the one of its own name
 
 
@@ -66,6 +65,11 @@ def about(description: str, **needs: Unpack[Needs]) -> Any:
 def short(description: str, **needs: Unpack[Needs]) -> Any:
     """A text or a list that costs no more than a number."""
     return about(description, **needs | {"cost": 1})
+
+
+def long(description: str, cost: int = 25) -> Any:
+    """A text that may hold as much as limits.LONG_TEXT."""
+    return about(description, cost=cost, is_long=True)
 
 
 def resolves(
@@ -85,12 +89,8 @@ def needs_of(field: GraphQLField) -> Needs:
     return cast("Needs", declaration_of(field).metadata)
 
 
-def given(value: Any) -> Any:
-    """An argument as `operations` takes it: an input is a dict that lacks what was left out."""
-    if isinstance(value, list):
-        return [given(item) for item in value]
-    if is_dataclass(value):
-        return {name: given(item) for name, item in vars(value).items() if item is not UNSET}
+def given(value: Value | None) -> Value | None:
+    """None for an argument that was left out."""
     return None if value is UNSET else value
 
 

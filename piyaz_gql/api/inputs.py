@@ -12,6 +12,7 @@ from typing_extensions import is_typeddict
 
 import piyaz_gql.api.enums  # noqa: F401 (must come before any type that uses one)
 from piyaz_gql.model import inputs
+from piyaz_gql.model.errors import camel
 from piyaz_gql.model.fields import Id, declared
 
 # Any other is named for its declaration, with Input at the end.
@@ -21,6 +22,7 @@ _NAMES: dict[type, str] = {
     inputs.NewRule: "RuleInput",
     inputs.TaskFilter: "TaskFilter",
 }
+_PYTHON_NAMES: dict[str, str] = {}
 
 
 @cache
@@ -31,10 +33,21 @@ def input_type(shape: type) -> Any:
         default = absent if about.default is None else about.default
         namespace["__annotations__"][name] = _graphql_type(kind)
         namespace[name] = strawberry.field(description=about.text, default=default)
-    made = type(_NAMES.get(shape, f"{shape.__name__}Input"), (), namespace)
-    return strawberry.input(
-        made, description=inspect.cleandoc(shape.__doc__ or "").replace("\n", " ")
-    )
+        _PYTHON_NAMES[camel(name)] = name
+    made: Any = type(_NAMES.get(shape, f"{shape.__name__}Input"), (), namespace)
+    description = inspect.cleandoc(shape.__doc__ or "").replace("\n", " ")
+    made = strawberry.input(made, description=description)
+    made.__strawberry_definition__.from_input = lambda _, value, __: _as_declared(value)
+    return made
+
+
+def _as_declared(value: Any) -> Any:
+    """An input reaches its resolver as `operations` takes it: a dict without what was left out."""
+    if isinstance(value, list):
+        return [_as_declared(item) for item in value]
+    if isinstance(value, dict):
+        return {_PYTHON_NAMES[name]: _as_declared(item) for name, item in value.items()}
+    return value
 
 
 def _graphql_type(kind: Any) -> Any:
@@ -49,8 +62,7 @@ def _graphql_type(kind: Any) -> Any:
 
 
 if TYPE_CHECKING:
-
-    class TaskFilter: ...
+    TaskFilter = inputs.TaskFilter
 
 else:
     TaskFilter = input_type(inputs.TaskFilter)

@@ -6,7 +6,6 @@ from typing import Any, get_type_hints
 import strawberry
 
 from piyaz_gql.api import payloads
-from piyaz_gql.api.common import given
 from piyaz_gql.api.inputs import input_type
 from piyaz_gql.api.scope import Info
 from piyaz_gql.model.errors import Refusal
@@ -29,7 +28,7 @@ def _mutation(
 
     async def resolve(info: Info, input: object) -> Result:
         try:
-            return await operation(info.context.call, given(input))
+            return await operation(info.context.call, input)
         except Refusal as refusal:
             report(refusal)
             if isinstance(refusal, DuplicateEdge):

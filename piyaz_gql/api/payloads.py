@@ -1,11 +1,14 @@
 """What mutations return. Each is a view of one of `model.results`."""
 
+from functools import partial
+
 import strawberry
 from strawberry import Parent
 
 from piyaz_gql.api.common import DateTime, about, resolves, short
+from piyaz_gql.api.long_texts import with_texts
 from piyaz_gql.api.project import Project
-from piyaz_gql.api.scope import Info, task_fields
+from piyaz_gql.api.scope import Info, fields_at
 from piyaz_gql.api.task import Edge, Task, load_task
 from piyaz_gql.api.values import Hint, UserError
 from piyaz_gql.model import limits
@@ -36,10 +39,10 @@ class _Unblocking:
     async def now_ready(result: Parent[Unblocking], info: Info) -> object:
         if not result.now_ready:
             return []
-        fields = task_fields(info)
-        if result.now_ready_in_brief and set(fields) <= set(IN_BRIEF):
+        if result.now_ready_in_brief and set(fields_at(info)) <= set(IN_BRIEF):
             return result.now_ready_in_brief
-        found = await task_lists.find_tasks(info.context.call, result.now_ready, fields)
+        fetch = partial(info.context.read, task_lists.find_tasks, result.now_ready)
+        found = await with_texts(info, fetch)
         return [task for task in found if task]
 
 

@@ -8,7 +8,6 @@ import strawberry
 from strawberry import UNSET, Parent, argument
 
 from piyaz_gql.api.common import (
-    LONG_TEXT,
     After,
     DateTime,
     First,
@@ -16,13 +15,14 @@ from piyaz_gql.api.common import (
     Page,
     about,
     given,
+    long,
     page,
     resolves,
     short,
 )
 from piyaz_gql.api.inputs import TaskFilter
-from piyaz_gql.api.many_tasks import with_tasks
-from piyaz_gql.api.scope import Info, task_fields
+from piyaz_gql.api.long_texts import with_texts
+from piyaz_gql.api.scope import Info
 from piyaz_gql.api.selections import selected
 from piyaz_gql.api.task import Edge, OfType, Task
 from piyaz_gql.api.values import Event, Progress, Rule
@@ -56,7 +56,7 @@ class CriticalPath:
     ) -> object:
         asked = (found.project, found.path, page(first, after))
         fetch = partial(info.context.read, analysis.tasks_on_path, *asked)
-        return await with_tasks(info, fetch, "nodes")
+        return await with_texts(info, fetch, "nodes")
 
 
 @strawberry.type(description="A task's place in the execution order.")
@@ -77,7 +77,7 @@ class Project:
     id: strawberry.ID = about("Its UUID.")
     identifier: str = short("What its refs start with. It never changes.")
     title: str = short("Its name.")
-    description: str = about("What is being built, and why.", cost=LONG_TEXT)
+    description: str = long("What is being built, and why.")
     status: ProjectStatus = about("Where it stands.")
     categories: list[str] = short("The categories of its tasks.")
     require_review: bool = about("Whether work becomes DONE only by reviewSubmit.")
@@ -85,7 +85,7 @@ class Project:
     created_at: DateTime = about("When it was created.")
     updated_at: DateTime = about("When its latest event happened.")
 
-    @resolves(list[Rule], "What its agents must follow, oldest first.", cost=LONG_TEXT, items=10)
+    @resolves(list[Rule], "What its agents must follow, oldest first.", cost=25, items=10)
     @staticmethod
     async def rules(project: Row, info: Info) -> object:
         return await info.context.load(_rules, project.id)
@@ -96,7 +96,7 @@ class Project:
         project: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
         fetch = partial(info.context.read, attention.attention, project, page(first, after))
-        return await with_tasks(info, fetch, "nodes", "task")
+        return await with_texts(info, fetch, "nodes", "task")
 
     @resolves(Progress, "How far along it is.")
     @staticmethod
@@ -117,9 +117,9 @@ class Project:
         after: After = UNSET,
     ) -> object:
         counted = any(node.name.value == "totalCount" for node in selected(info))
-        asked = (project, given(filter or {}), page(first, after))
+        asked = (project, filter or {}, page(first, after))
         fetch = partial(info.context.read, task_lists.list_tasks, *asked, counted=counted)
-        return await with_tasks(info, fetch, "nodes")
+        return await with_texts(info, fetch, "nodes")
 
     @resolves(Page[Edge], "Its edges, oldest first.", cost=5)
     @staticmethod
@@ -145,7 +145,7 @@ class Project:
                 task_lists.queue, project, TaskState.READY, asked, fields
             )
 
-        return await with_tasks(info, fetch, "nodes")
+        return await with_texts(info, fetch, "nodes")
 
     @resolves(Page[Task], "Its BLOCKED tasks, by priority and then number.", cost=5)
     @staticmethod
@@ -153,7 +153,7 @@ class Project:
         project: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
         asked = (project, TaskState.BLOCKED, page(first, after))
-        return await with_tasks(info, partial(info.context.read, task_lists.queue, *asked), "nodes")
+        return await with_texts(info, partial(info.context.read, task_lists.queue, *asked), "nodes")
 
     @resolves(CriticalPath, "The heaviest chain of its unfinished tasks.", cost=500)
     @staticmethod
@@ -175,7 +175,7 @@ class Project:
         project: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
         fetch = partial(info.context.read, analysis.execution_order, project, page(first, after))
-        return await with_tasks(info, fetch, "nodes", "task")
+        return await with_texts(info, fetch, "nodes", "task")
 
     @resolves(
         str,
@@ -208,8 +208,8 @@ class Project:
     async def history(
         project: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
-        asked = (page(first, after), task_fields(info, "nodes"))
-        return await info.context.read(history.of_project, project, *asked)
+        fetch = partial(info.context.read, history.of_project, project, page(first, after))
+        return await with_texts(info, fetch, "nodes")
 
 
 async def _rules(call: Call, project_ids: Sequence[str]) -> Sequence[object]:

@@ -11,7 +11,7 @@ from piyaz_gql.api.common import PROJECT_ID, TASK_ID, After, First, Page, given,
 from piyaz_gql.api.payloads import Token
 from piyaz_gql.api.project import Project
 from piyaz_gql.api.read_ahead import ContextAsked
-from piyaz_gql.api.scope import Info, task_fields
+from piyaz_gql.api.scope import Info, fields_at
 from piyaz_gql.api.selections import arguments_of
 from piyaz_gql.api.task import Edge, Task
 from piyaz_gql.api.values import Event, Viewer
@@ -48,7 +48,7 @@ class Query:
 
     @resolves(Task | None, "One task.", cost=1)
     async def task(self, info: Info, id: Annotated[ID, argument(description=TASK_ID)]) -> object:
-        scope, fields = info.context, task_fields(info)
+        scope, fields = info.context, fields_at(info)
         if _WITH_CONTEXT.issuperset(fields) and (asked := arguments_of(info, "context")):
             context = ContextAsked(asked["depth"], asked["maxBytes"], asked["earlierWork"])
             return await scope.read(scope.ahead.task_with_context, id, context)
@@ -82,6 +82,6 @@ class Subscription:
             int | None, argument(description="The last revision seen. By default, the latest.")
         ] = UNSET,
     ) -> AsyncGenerator[Event, None]:
-        asked = (project_id, given(after_revision), task_fields(info))
+        asked = (project_id, given(after_revision), fields_at(info))
         async for event in history.follow(info.context.call, *asked):
             yield event  # type: ignore[misc]

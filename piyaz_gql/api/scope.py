@@ -81,6 +81,6 @@ class Scope:
 Info = strawberry.Info[Scope, None]
 
 
-def task_fields(info: Info, *path: str) -> Fields:
-    """What to fetch of the tasks at `path` below this field, so that no unread text travels."""
+def fields_at(info: Info, *path: str) -> Fields:
+    """What to fetch of the records at `path` below this field, so that no unread text travels."""
     return info.context.selection(info, *path).fields

@@ -17,12 +17,14 @@ from graphql import (
 )
 from graphql.execution.values import VariableValues
 
-from piyaz_gql.api.common import LONG_TEXT, declaration_of, needs_of
+from piyaz_gql.api.common import declaration_of, needs_of
+from piyaz_gql.operations import long_texts
 from piyaz_gql.operations.tasks.task_lists import Fields
 
 AnyInfo = strawberry.Info[Any, None]
 
 HANDLE = ("id", "project_id", "number", "ref")  # what a task's resolvers read, unless they say
+_KEYS = {record.__name__: key for record, key in long_texts.KEYS.items()}
 
 
 class Selection(NamedTuple):
@@ -45,8 +47,9 @@ def selection_at(info: AnyInfo, *path: str) -> Selection:
 def _selection(kind: GraphQLObjectType, names: frozenset[str]) -> Selection:
     fields = [kind.fields[name] for name in names]
     every = _read_by(fields)
-    long = _read_by([field for field in fields if needs_of(field).get("cost") == LONG_TEXT])
-    return Selection(every, long, tuple(sorted({"id", *every} - {*long})) if long else every)
+    long = _read_by([field for field in fields if needs_of(field).get("is_long")])
+    rest = {*every, *_KEYS[kind.name]} - {*long} if long else every
+    return Selection(every, long, tuple(sorted(rest)))
 
 
 def _read_by(fields: Sequence[GraphQLField]) -> Fields:

@@ -6,12 +6,10 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Annotated
 
 import strawberry
-from graphql import GRAPHQL_MAX_INT
 from strawberry import UNSET, Parent, argument
 
 from piyaz_gql.api.allowance import RESPONSE_BYTES
 from piyaz_gql.api.common import (
-    LONG_TEXT,
     After,
     DateTime,
     First,
@@ -19,14 +17,15 @@ from piyaz_gql.api.common import (
     Page,
     about,
     given,
+    long,
     number,
     page,
     resolves,
     short,
 )
-from piyaz_gql.api.many_tasks import with_tasks
+from piyaz_gql.api.long_texts import with_texts
 from piyaz_gql.api.read_ahead import ContextAsked
-from piyaz_gql.api.scope import Info, task_fields
+from piyaz_gql.api.scope import Info
 from piyaz_gql.api.selections import HANDLE
 from piyaz_gql.api.values import Attempt, Claim, Context, Criterion, Decision, Event, Link, Progress
 from piyaz_gql.model import records
@@ -47,6 +46,7 @@ from piyaz_gql.model.limits import (
     DEFAULT_EARLIER_WORK,
     DEFAULT_PAGE,
     EARLIER_WORK,
+    LARGEST_INT,
 )
 from piyaz_gql.model.pages import Window
 from piyaz_gql.operations.analysis import walks
@@ -66,14 +66,14 @@ MaxHops = Annotated[
     int | None,
     number(
         "How far to go; by default, all the way.",
-        lambda hops: check_range("max_hops", hops, 1, GRAPHQL_MAX_INT),
+        lambda hops: check_range("max_hops", hops, 1, LARGEST_INT),
     ),
 ]
 SinceRevision = Annotated[
     int | None,
     number(
         "By default, when work on it began or was last acknowledged.",
-        lambda revision: check_range("since_revision", revision, 0, GRAPHQL_MAX_INT),
+        lambda revision: check_range("since_revision", revision, 0, LARGEST_INT),
     ),
 ]
 _LazyTask = Annotated["Task", strawberry.lazy(__name__)]
@@ -110,7 +110,7 @@ class Edge:
 
 
 def load_task(info: Info, key: str) -> Awaitable[records.Task | None]:
-    return with_tasks(info, partial(info.context.load, task_lists.find_tasks, key))
+    return with_texts(info, partial(info.context.load, task_lists.find_tasks, key))
 
 
 @strawberry.type(description="A task that can be reached from another, and how far away it is.")
@@ -126,7 +126,7 @@ class Task:
     external_id: str | None = short("Its id in another system, unique in the project.")
     kind: TaskKind = about("Whether it is work for an agent or a question for a person.")
     title: str = short("What it is, in a line.")
-    description: str = about("What to build, and why.", cost=LONG_TEXT)
+    description: str = long("What to build, and why.")
     status: TaskStatus = about("What has been set on it.")
     state: TaskState = about("Its status, with what its prerequisites make of it.")
     priority: Priority = about("How soon it is handed out once it is ready.")
@@ -138,10 +138,8 @@ class Task:
     decisions: list[Decision] = short("The choices made in it, oldest first.", items=3)
     links: list[Link] = short("Its links, oldest first.", items=3)
     pr_url: str | None = short("Its newest pull request link.", reads=("links",))
-    implementation_plan: str | None = about("How it is to be built.", cost=LONG_TEXT)
-    execution_record: str | None = about(
-        "What was built, or why it was dropped. This propagates.", cost=LONG_TEXT
-    )
+    implementation_plan: str | None = long("How it is to be built.")
+    execution_record: str | None = long("What was built, or why it was dropped. This propagates.")
     handover_note: str | None = short("For whoever takes it next. DONE clears it.")
     branch: str | None = short("The git branch that holds its work.")
     commit: str | None = short("The last git commit of its work.")
@@ -199,7 +197,7 @@ class Task:
         task: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
         fetch = partial(info.context.load, _children, task, page(first, after))
-        return await with_tasks(info, fetch, "nodes")
+        return await with_texts(info, fetch, "nodes")
 
     @resolves(
         Progress, "How far along its direct children are.", cost=5, reads=families.PARENT_FIELDS
@@ -266,7 +264,7 @@ class Task:
         task: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
         fetch = partial(info.context.load_for, walks.blockers, task, page(first, after))
-        return await with_tasks(info, fetch, "nodes")
+        return await with_texts(info, fetch, "nodes")
 
     @resolves(Page[Reach], "All that it depends on, nearest first.", cost=100)
     @staticmethod
@@ -295,8 +293,8 @@ class Task:
     async def history(
         task: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
-        asked = (page(first, after), task_fields(info, "nodes"))
-        return await info.context.load(history.of_tasks, task, *asked)
+        fetch = partial(info.context.load, history.of_tasks, task, page(first, after))
+        return await with_texts(info, fetch, "nodes")
 
     @resolves(
         Page[Event],
@@ -313,15 +311,16 @@ class Task:
         first: First = DEFAULT_PAGE,
         after: After = UNSET,
     ) -> object:
-        asked = (given(since_revision), page(first, after), task_fields(info, "nodes"))
-        return await info.context.load(history.context_changes, task, *asked)
+        asked = (given(since_revision), page(first, after))
+        fetch = partial(info.context.load, history.context_changes, task, *asked)
+        return await with_texts(info, fetch, "nodes")
 
 
 def _reach(
     task: records.Task, info: Info, side: Side, max_hops: int | None, asked: Window
 ) -> Awaitable[object]:
     fetch = partial(info.context.load_for, walks.reach, task, side, given(max_hops), asked)
-    return with_tasks(info, fetch, "nodes", "task")
+    return with_texts(info, fetch, "nodes", "task")
 
 
 async def _documents(call: Call, ids: Sequence[str], asked: ContextAsked) -> list[object]:

@@ -2,7 +2,7 @@
 
 import strawberry
 
-from piyaz_gql.api.common import DateTime, about, short
+from piyaz_gql.api.common import DateTime, about, long, short
 from piyaz_gql.model.enums import (
     AttemptOutcome,
     ClaimKind,
@@ -106,10 +106,8 @@ class Event:
     edge_type: EdgeType | None = about("For an edge, its type after the change.")
     summary: str = short("The change in a few words.")
     field: str | None = short("The input's name for what changed, such as status or addTags.")
-    before: str | None = about("The old value; for a removal, the item.", cost=5)
-    after: str | None = about(
-        "The new value; for an addition or an append, what was added.", cost=5
-    )
+    before: str | None = long("The old value; for a removal, the item.", cost=5)
+    after: str | None = long("The new value; for an addition or an append, what was added.", cost=5)
 
 
 @strawberry.type(
