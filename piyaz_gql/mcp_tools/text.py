@@ -8,16 +8,20 @@ from piyaz_gql.model import limits
 from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import Refusal
 from piyaz_gql.model.pages import Page, Window
-from piyaz_gql.model.records import Edge, Event, Project, Task
-from piyaz_gql.model.results import DuplicateEdge, Result, Unblocking
+from piyaz_gql.model.records import Edge, Event, Project, Rule, Task
+from piyaz_gql.model.results import IN_BRIEF, DuplicateEdge, Result, Unblocking
 from piyaz_gql.model.times import iso
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks.task_lists import find_tasks
+from piyaz_gql.reporting import report
 
 Item = TypeVar("Item")
 
 TASK_FIELDS = ("ref", "title", "state", "priority")
+GONE = "It has since been deleted."
+_SEE_READY = "Use piyaz_analyze ready."
 _LONGEST_TEXT = 300
+_LONGEST_RULE = 2_000
 _ROOM_FOR_A_LAST_LINE = 300
 
 _NEXT_STEPS: dict[str, str] = {
@@ -29,7 +33,7 @@ _NEXT_STEPS: dict[str, str] = {
     ErrorCode.PROJECT_ARCHIVED: "Ask its owner before unarchiving it.",
     ErrorCode.SELF_EDGE: "Check both ids.",
     ErrorCode.DUPLICATE_EDGE: "Treat it as done, or update that edge.",
-    ErrorCode.CYCLE: "Check the direction: the source needs the target.",
+    ErrorCode.CYCLE: "Check the direction: a source needs its target, a parent its children.",
     ErrorCode.CROSS_PROJECT_EDGE: "Mention it in the description instead.",
     ErrorCode.PLACEHOLDER_NOTE: "Write a real note and call again.",
     ErrorCode.VERSION_CONFLICT: "Use piyaz_query meta for the version.",
@@ -42,8 +46,8 @@ _NEXT_STEPS: dict[str, str] = {
 }
 
 
-def short(text: str) -> str:
-    return inline(text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT] + "…")
+def short(text: str, longest: int = _LONGEST_TEXT) -> str:
+    return inline(text if len(text) <= longest else text[:longest] + "…")
 
 
 def task_line(task: Task) -> str:
@@ -57,6 +61,12 @@ def edge_line(edge: Edge) -> str:
 def project_line(project: Project) -> str:
     progress = f"{project.done} of {project.total - project.cancelled} done, {project.ready} ready"
     return f"{project.identifier} [{project.status.lower()}, {progress}] {short(project.title)}"
+
+
+def rule_line(rule: Rule) -> str:
+    lists = {"paths": rule.paths, "tags": rule.tags}
+    scope = [f"{name}: {short(', '.join(items))}" for name, items in lists.items() if items]
+    return " | ".join([f"{rule.id}: {short(rule.text, _LONGEST_RULE)}", *scope])
 
 
 def event_line(event: Event) -> str:
@@ -97,15 +107,39 @@ async def listing(
         first //= 2
 
 
-def hint_lines(outcome: Result) -> list[str]:
-    return [f"Hint {hint.code}: {hint.message}" for hint in outcome.hints]
+async def sole(pages: Awaitable[list[Page[Item]]]) -> Page[Item]:
+    return (await pages)[0]
 
 
-async def result(call: Call, outcome: Result, *lines: str) -> str:
-    ids = outcome.now_ready if isinstance(outcome, Unblocking) else []
-    ready = await find_tasks(call, ids, TASK_FIELDS) if ids else []
-    now_ready = [f"Now ready: {task_line(task)}" for task in ready if task]
-    return within_budget([*lines, *hint_lines(outcome), *now_ready], "Use piyaz_analyze ready.")
+def hint_lines(result: Result) -> list[str]:
+    return [f"Hint {hint.code}: {hint.message}" for hint in result.hints]
+
+
+async def after_writing(reading: Awaitable[str], instead: str) -> str:
+    """The write is done, so what follows it must not fail the call."""
+    try:
+        return await reading
+    except Exception as error:
+        code, _ = report(error)
+        return f"The write is done, but the rest could not be read ({code}). {instead}"
+
+
+async def of_task(call: Call, verb: str, task: Task | None, written: Result, *more: str) -> str:
+    line = f"{task_line(task)} (version {task.version})" if task else GONE
+    return await result(call, written, f"{verb}: {line}", *more)
+
+
+async def result(call: Call, written: Result, *lines: str) -> str:
+    now_ready = ""
+    if isinstance(written, Unblocking) and written.now_ready:
+        now_ready = await after_writing(_now_ready(call, written), _SEE_READY)
+    return within_budget([*lines, *hint_lines(written), *now_ready.splitlines()], _SEE_READY)
+
+
+async def _now_ready(call: Call, written: Unblocking) -> str:
+    tasks = written.now_ready_in_brief or await find_tasks(call, written.now_ready, IN_BRIEF)
+    lines = (f"{t.ref} [{t.state.lower()}] {short(t.title)}" for t in tasks if t)
+    return "\n".join(f"Now ready: {line}" for line in lines)
 
 
 def refusal_text(refusal: Refusal) -> str:

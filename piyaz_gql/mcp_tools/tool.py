@@ -1,112 +1,84 @@
-"""What a tool is: typed parameters in, compact text out."""
+"""What a tool is: some actions, each with typed parameters in and compact text out."""
 
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, get_type_hints
 
-from pydantic import TypeAdapter, ValidationError
-
+from piyaz_gql.mcp_tools.parameters import Schema, as_inputs, as_offered, schema_of, validated
 from piyaz_gql.model.enums import ErrorCode
-from piyaz_gql.model.errors import Refusal, camel, quoted, refusal, user_error
+from piyaz_gql.model.errors import camel, quoted, refusal
+from piyaz_gql.operations.projects.projects import get_project
 from piyaz_gql.operations.services import Call
+from piyaz_gql.operations.tasks.task_lists import get_task
 
-Request = TypeVar("Request")
-
-_CASELESS = frozenset({"status", "priority", "edge_type", "depth", "state", "kind"})
+# Its `request` is annotated with a TypedDict, which names all that the action takes.
+Action = Callable[[Call, Any], Awaitable[str]]
 
 
 @dataclass(frozen=True)
 class Tool:
     name: str
     description: str
-    parameters: type  # a TypedDict, with the names of `model.inputs`
-    run: Callable[[Call, Any], Awaitable[str]]
-    explanations: Mapping[str, str]
+    actions: Mapping[str, Action]
+    explanations: Mapping[str, str] = field(default_factory=dict)
+    selector: str | None = "action"  # the parameter that names the action, if there are several
     read_only: bool = False
+    destructive: bool = False
+    rewrite: Callable[[dict[str, Any]], dict[str, Any]] = dict  # of the arguments, as they came
 
     @cached_property
-    def _adapter(self) -> TypeAdapter[Any]:
-        return TypeAdapter(self.parameters)
+    def _shapes(self) -> dict[str, Any]:
+        return {name: get_type_hints(run)["request"] for name, run in self.actions.items()}
 
     @cached_property
-    def schema(self) -> dict[str, Any]:
-        """As few bytes as say it all, since an agent pays for them on every turn."""
-        full = self._adapter.json_schema()
-        schema = _compact(full, full.get("$defs", {}))
+    def _schema(self) -> Schema:
+        schemas = [schema_of(shape) for shape in self._shapes.values()]
+        if not self.selector:
+            return schemas[0]
+        properties = {self.selector: {"type": "string", "enum": list(self.actions)}}
+        for schema in schemas:
+            properties |= schema["properties"]
+        return {"type": "object", "properties": properties, "required": [self.selector]}
+
+    @cached_property
+    def offered_schema(self) -> Schema:
+        schema = as_offered(self._schema)
         for name, explanation in self.explanations.items():
             schema["properties"][name]["description"] = explanation
         return schema
 
-    def read(self, arguments: Mapping[str, Any]) -> Any:
-        try:
-            return self._adapter.validate_python(_as_inputs(arguments, self.schema))
-        except ValidationError as error:
-            problems = (
-                user_error(ErrorCode.INVALID_INPUT, _lowered(item) + ".", item["loc"])
-                for item in error.errors()
-            )
-            raise Refusal(*problems) from None
+    async def run(self, call: Call, arguments: dict[str, Any]) -> str:
+        """A parameter that the action would not use is refused, and not lost."""
+        given = as_inputs(self.rewrite(arguments), self._schema)
+        name = given.pop(self.selector, None) if self.selector else next(iter(self.actions))
+        if name is None:
+            raise _invalid(f"This needs {self.selector}: {', '.join(self.actions)}.")
+        shape = self._shapes[name]
+        known = shape.__required_keys__ | shape.__optional_keys__
+        if missing := sorted(shape.__required_keys__ - given.keys()):
+            subject = name if self.selector == "action" else "This"
+            raise _invalid(f"{subject} needs {', '.join(map(camel, missing))}.")
+        # Beside a task, its project may be named to be sure.
+        is_beside_task = {"project_id", "task_id"} <= given.keys() and "task_id" in known
+        unused = [key for key in given if key not in known and given[key] != ""]
+        if unused := [key for key in unused if not (key == "project_id" and is_beside_task)]:
+            takes = ", ".join(schema_of(shape)["properties"])
+            raise _invalid(f"{name} does not take {', '.join(map(camel, unused))}, only {takes}.")
+        request = validated(shape, given)
+        if is_beside_task:
+            await _check_project(call, request["task_id"], str(given["project_id"]))
+        return await self.actions[name](call, request)
 
 
-def _lowered(item: Mapping[str, Any]) -> str:
-    return str(item["msg"]).lower().capitalize() if item["type"] == "enum" else str(item["msg"])
+async def _check_project(call: Call, task_key: str, project_key: str) -> None:
+    identifier, _, number = task_key.upper().partition("-")
+    if identifier == project_key.upper() and number.isdigit():
+        return
+    task = await get_task(call, task_key, ("ref",))
+    if (await get_project(call, project_key)).id != task.project_id:
+        raise _invalid(f"{task.ref} is not in project {quoted(project_key)}.")
 
 
-def _compact(schema: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
-    if "$ref" in schema:
-        return _compact(definitions[schema["$ref"].rpartition("/")[2]], definitions)
-    if "anyOf" in schema:  # always "or null", which is what leaving it out nearly always means
-        return _compact(schema["anyOf"][0], definitions)
-    if "enum" in schema:
-        return {"type": "string", "enum": [value.lower() for value in schema["enum"]]}
-    compact = {key: schema[key] for key in ("type",) if key in schema}
-    if "items" in schema:
-        compact["items"] = _compact(schema["items"], definitions)
-    if "properties" in schema:
-        properties = schema["properties"].items()
-        compact["properties"] = {camel(k): _compact(v, definitions) for k, v in properties}
-    if "required" in schema:
-        compact["required"] = [camel(name) for name in schema["required"]]
-    return compact
-
-
-def _as_inputs(value: Any, schema: Mapping[str, Any], name: str = "") -> Any:
-    """From a tool's spelling to that of `model.inputs`. A misspelt key is never passed over."""
-    if isinstance(value, list) and "items" in schema:
-        return [_as_inputs(item, schema["items"], name) for item in value]
-    if isinstance(value, dict) and (known := schema.get("properties")):
-        if unknown := value.keys() - known.keys():
-            message = f"There is no parameter {quoted(min(unknown))} here: {', '.join(known)}."
-            raise refusal(ErrorCode.INVALID_INPUT, message)
-        return {
-            _snake(key): _as_inputs(item, known[key], _snake(key)) for key, item in value.items()
-        }
-    if isinstance(value, str) and "enum" in schema:
-        return value.upper() if name in _CASELESS else value.lower()
-    return value
-
-
-def _snake(name: str) -> str:
-    return "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in name)
-
-
-def only(given: Mapping[str, Any], request_type: type[Request], *also: str) -> Request:
-    """The parameters as one action's request. One that it would not use is refused, not lost."""
-    fields: Any = request_type
-    action = given.get("action", "")
-    given = {k: v for k, v in given.items() if k != "action" and k not in also}
-    if missing := [name for name in fields.__required_keys__ if given.get(name) is None]:
-        message = f"{action} needs {', '.join(map(camel, sorted(missing)))}."
-        raise refusal(ErrorCode.INVALID_INPUT, message)
-    known = fields.__required_keys__ | fields.__optional_keys__
-    if unused := [name for name, value in given.items() if name not in known and value is not None]:
-        message = f"{action} does not take {', '.join(map(camel, unused))}."
-        raise refusal(ErrorCode.INVALID_INPUT, message)
-    return {name: value for name, value in given.items() if name in known}  # type: ignore[return-value]
-
-
-def need(given: Mapping[str, Any], name: str) -> str:
-    if not (value := given.get(name)):
-        raise refusal(ErrorCode.INVALID_INPUT, f"This needs {camel(name)}.")
-    return str(value)
+def _invalid(message: str) -> Exception:
+    return refusal(ErrorCode.INVALID_INPUT, message)

@@ -76,6 +76,7 @@ class Call:
     services: Services
     caller: Caller
     is_abandoned: Callable[[], Awaitable[bool]] = _never  # whether the client has hung up
+    was_cancelled: Callable[[], Awaitable[bool]] = _never  # whether it has taken the call back
 
     def start_clock(self) -> None:
         """From here on, the request's database work counts against its limit."""

@@ -1,0 +1,216 @@
+"""piyaz_query: looking things up."""
+
+from functools import partial
+from typing import Any, Required
+
+from typing_extensions import TypedDict
+
+from piyaz_gql.mcp_tools import text
+from piyaz_gql.mcp_tools.text import TASK_FIELDS, listing, short, sole, task_line
+from piyaz_gql.mcp_tools.tool import Tool
+from piyaz_gql.model import limits
+from piyaz_gql.model.enums import ErrorCode, TaskKind, TaskState
+from piyaz_gql.model.errors import refusal
+from piyaz_gql.model.pages import Page, Window
+from piyaz_gql.model.records import Event, Project, Rule, Task
+from piyaz_gql.model.times import from_iso, iso
+from piyaz_gql.operations.briefings import overviews
+from piyaz_gql.operations.edges import edges
+from piyaz_gql.operations.projects import history, rules
+from piyaz_gql.operations.projects.projects import get_project
+from piyaz_gql.operations.services import Call
+from piyaz_gql.operations.tasks import families, task_lists
+
+AFTER = "The last result's cursor."
+_HANDLE = ("id", "number", "ref", "seen_revision")
+
+
+class OfProject(TypedDict, total=False):
+    project_id: Required[str]
+    after: str
+
+
+class OfTask(TypedDict, total=False):
+    task_id: Required[str]
+    after: str
+
+
+class _OfEither(TypedDict, total=False):
+    project_id: str
+    task_id: str
+
+
+class _Search(OfProject, total=False):
+    query: str
+    tags: list[str]
+    category: str
+    state: TaskState
+    kind: TaskKind
+    parent_id: str
+    top_level: bool
+    assignee: str
+    worker: str
+    stale: bool
+
+
+class _Overview(TypedDict, total=False):
+    project_id: Required[str]
+    max_bytes: int
+
+
+class _Digest(_Overview):
+    since: str
+
+
+class _Changes(OfTask, total=False):
+    since_revision: int
+
+
+class _History(_OfEither, total=False):
+    since_revision: int
+    after: str
+
+
+async def _search(call: Call, request: _Search) -> str:
+    by: Any = {"prefixes": True, **request} if "query" in request else {**request}
+    project, after = await get_project(call, by.pop("project_id")), by.pop("after", None)
+    by["text"] = by.pop("query", None)
+    if "state" in by:
+        by["state"] = [by["state"]]
+    by = {name: value for name, value in by.items() if value != ""}
+    tasks = partial(task_lists.list_tasks, call, project, by, fields=TASK_FIELDS, counted=True)
+    return await listing("tasks", tasks, task_line, after)
+
+
+async def _edges(call: Call, request: OfTask) -> str:
+    task = await task_lists.get_task(call, request["task_id"], _HANDLE)
+    found = partial(edges.edges_of_tasks, call.database, [task], None, None)
+    return await listing("edges", lambda w: sole(found(w)), text.edge_line, request.get("after"))
+
+
+async def _task_or_project(call: Call, request: _OfEither) -> Task | Project:
+    if "task_id" in request:
+        return await task_lists.get_task(call, request["task_id"])
+    if "project_id" in request:
+        return await get_project(call, request["project_id"])
+    raise refusal(ErrorCode.INVALID_INPUT, "This needs projectId or taskId.")
+
+
+async def _meta(call: Call, request: _OfEither) -> str:
+    found = await _task_or_project(call, request)
+    if isinstance(found, Task):
+        line, facts = task_line(found), await _facts_of_task(call, found)
+    else:
+        line, facts = text.project_line(found), _facts_of_project(found)
+    return "\n".join([line, *(f"{k}: {short(str(v))}" for k, v in facts.items() if v)])
+
+
+def _facts_of_project(project: Project) -> dict[str, object]:
+    return {
+        "id": project.id,
+        "revision": project.revision,
+        "requireReview": project.require_review,
+        "waiting questions": project.waiting,
+        "categories": ", ".join(project.categories),
+        "description": project.description,
+    }
+
+
+async def _facts_of_task(call: Call, task: Task) -> dict[str, object]:
+    (children,) = await families.progress(call.database, [task])
+    facts: dict[str, object] = {
+        "id": task.id,
+        "kind": task.kind.lower(),
+        "status": task.status.lower(),
+        "version": task.version,
+        "externalId": task.external_id,
+        "parent": task.parent_ref,
+        "children": children.total
+        and f"{children.done} of {children.total - children.cancelled} done",
+        "estimate": task.estimate,
+        "category": task.category,
+        "tags": ", ".join(task.tags),
+        "assignees": ", ".join(task.assignees),
+        "prUrl": task.pr_url,
+        "branch": task.branch,
+        "commit": task.commit,
+        "worker": task.worker,
+        "attempts": task.attempts,
+        "stale": task.stale,
+    }
+    if claim := task.shown_claim:
+        verb = "expires" if task.has_live_claim(call.database.now()) else "expired"
+        facts["claim"] = f"{claim.worker}, {verb} {iso(claim.expires_at)}, to {claim.kind.lower()}"
+    for number, attempt in enumerate(task.past_attempts, 1):
+        parts = (attempt.outcome.lower(), iso(attempt.ended_at), attempt.worker, attempt.note)
+        facts[f"past attempt {number}"] = ", ".join(filter(None, parts))
+    return facts
+
+
+async def _overview(call: Call, request: _Overview) -> str:
+    project = await get_project(call, request["project_id"])
+    max_bytes = request.get("max_bytes", limits.DEFAULT_BUDGET_BYTES)
+    return await overviews.overview(call, project, max_bytes)
+
+
+async def _digest(call: Call, request: _Digest) -> str:
+    since, project = from_iso(request["since"]), await get_project(call, request["project_id"])
+    max_bytes = request.get("max_bytes", limits.DEFAULT_BUDGET_BYTES)
+    return await overviews.digest(call, project, since, max_bytes)
+
+
+async def _rules(call: Call, request: OfProject) -> str:
+    project = await get_project(call, request["project_id"])
+    (found,) = await rules.rules_of(call.database, [project.id])
+    by_number = {int(rule.id.removeprefix("r")): rule for rule in found}
+
+    async def fetch(window: Window) -> Page[Rule]:
+        numbers = window.page_of_keys("rules", sorted(by_number))
+        return numbers.holding([by_number[number] for number in numbers.nodes])
+
+    return await listing("rules", fetch, text.rule_line, request.get("after"))
+
+
+async def _changes(call: Call, request: _Changes) -> str:
+    task = await task_lists.get_task(call, request["task_id"])
+    events = partial(history.context_changes, call, [task], request.get("since_revision"))
+    what = "changes, oldest first; pass the last one's number as acknowledgeRevision"
+    return await listing(what, lambda w: sole(events(w)), text.event_line, request.get("after"))
+
+
+async def _history(call: Call, request: _History) -> str:
+    found, since = await _task_or_project(call, request), request.get("since_revision", 0)
+
+    async def fetch(window: Window) -> Page[Event]:
+        if isinstance(found, Task):
+            page = await sole(history.of_tasks(call, [found], window))
+        else:
+            page = await history.of_project(call, found, window)
+        newer = page.holding([event for event in page.nodes if event.revision > since])
+        newer.has_next_page &= page.nodes[-1].revision > since + 1 if page.nodes else False
+        return newer
+
+    what = f"events in all; those after revision {since}" if since else "events"
+    return await listing(f"{what}, newest first", fetch, text.event_line, request.get("after"))
+
+
+QUERY = Tool(
+    "piyaz_query",
+    "With projectId: search or list (query: words or their starts, a ref or externalId), "
+    "overview, digest (since an ISO time), rules. With taskId: edges, changes (under a stale "
+    "task). With either: meta (version, parent, claim), history.",
+    {
+        "search": _search,
+        "list": _search,
+        "edges": _edges,
+        "meta": _meta,
+        "overview": _overview,
+        "changes": _changes,
+        "history": _history,
+        "digest": _digest,
+        "rules": _rules,
+    },
+    {"projectId": "UUID or identifier, such as API.", "after": AFTER},
+    selector="type",
+    read_only=True,
+)
