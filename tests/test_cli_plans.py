@@ -40,11 +40,11 @@ def test_the_manuals_plan_is_checked_then_added_and_not_added_twice(cli, api, pr
     assert api.revision(project) == before
 
     assert cli.rows("plan", project, "plan.yaml") == [
-        [f"{project}-1", "READY", "orders", "Store orders"],
-        [f"{project}-2", "WAITING", "legal", "Has legal approved the terms?"],
-        [f"{project}-3", "BLOCKED", "-", "Checkout"],
-        [f"{project}-4", "BLOCKED", "-", "  Take the payment"],
-        [f"{project}-5", "BLOCKED", "-", "  Send the receipt"],
+        [f"{project}-1", "READY", "orders", "Store orders", ""],
+        [f"{project}-2", "WAITING", "legal", "Has legal approved the terms?", ""],
+        [f"{project}-3", "BLOCKED", "-", "Checkout", "orders legal"],
+        [f"{project}-4", "BLOCKED", "-", "  Take the payment", ""],
+        [f"{project}-5", "BLOCKED", "-", "  Send the receipt", ""],
     ]
     first = api.task(f"{project}-1")
     assert first["description"] == "One table. See issue #12: totals are in cents."
@@ -147,6 +147,10 @@ tasks:
         ("- title: &nbsp handling", "as an anchor"),
         ("- title: *bold* move", "YAML"),
         ("- title: Step: one", "quote a text"),
+        ("- title:\xa0Pasted", "ordinary space"),
+        ("- title: A\n  criteria:\n    - One\n      - Two", "would join"),
+        ("- title: As agreed in\n    #12", "as a comment"),
+        ("```yaml\n- A\n```", "```yaml"),
         ("- A\n---\n- B", "second document"),
         ("- " * 200 + "A", "too deeply"),
         ('{"tasks": [{"title": "A", "title": "B"}]}', "given twice"),
@@ -162,7 +166,8 @@ def test_a_file_that_would_be_misread_is_refused(errors, text, cause):
     assert cause in errors(text)[0]
 
 
-def test_a_comment_after_a_sentence_is_pointed_out(cli, project):
-    result = cli.run("plan", project, "-", stdin="- title: Show the # of items\n  key: a # fine")
-    assert result.returncode == 0
+def test_a_sentence_that_may_have_been_cut_is_pointed_out(cli, project):
+    text = "- title: Show the # of items\n  key: a # fine\n  criteria: [Takes one, two or none]"
+    result = cli.run("plan", project, "-", stdin=text)
+    assert result.returncode == 0 and "before 'two or none'" in result.stderr
     assert "'# of items' is left out" in result.stderr and "fine" not in result.stderr

@@ -65,6 +65,8 @@ def test_an_edit_that_would_lose_text_or_names_nothing_is_refused(cli, api, proj
     assert "empty" in cli.fails(1, "edit", ref, "--description", "-")
     assert "used up" in cli.fails(1, "edit", ref, "--description", "-", "--plan", "-", stdin="x")
     assert "not both" in cli.fails(2, "edit", ref, "--plan", "x", "--plan-file", "y")
+    assert "not finite" in cli.fails(1, "edit", ref, "--estimate", "nan")
+    assert "UTF-8" in cli.fails(1, "edit", ref, "--description", "caf\udce9")
     assert "Name something" in cli.fails(2, "edit", ref)
     assert "configure" in cli.fails(2, "edit", project, "--title", "x")
     assert api.task(ref, "description") == {"description": "Kept"}
@@ -172,7 +174,8 @@ def test_each_command_in_the_inbox_settles_its_item(cli, api):
 
 
 def test_a_claim_says_when_the_rest_needs_a_person(cli, project):
-    cli("add", project, "May we start?", "--question")
+    question = cli("add", project, "May we start?", "--question").strip()
+    assert f"piyaz-gql answer {question}" in cli.fails(1, "done", question)
     cli.fails(5, "claim", project, "--worker", "ann")
 
 

@@ -9,6 +9,7 @@ from piyaz_gql.cli import texts
 from piyaz_gql.cli.options import DEFAULT_URL, AsJson, Claim, ClaimIfHeld, Override, Ref, Token, Url
 from piyaz_gql.cli.texts import needed_text, text_of
 from piyaz_gql.cli.writing import CHANGED_TASK, HINTS, NOW_READY, TASK, Writer
+from piyaz_gql.client import Failure
 
 commands = Typer()
 
@@ -44,7 +45,9 @@ def done(
     """
     writer, record = Writer(url, token, as_json), text_of("record", record, record_file)
     found = writer.get("task", _NEEDS_REVIEW, id=ref)
-    review = review or (found["kind"] == "WORK" and found["project"]["requireReview"])
+    if found["kind"] == "QUESTION":
+        raise Failure(f"{ref} is a question. To answer it: {writer.suggest(f'answer {ref}')}")
+    review = review or found["project"]["requireReview"]
     finished = writer.send(
         "taskUpdate",
         CHANGED_TASK,

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Sequence
 from difflib import get_close_matches
 from enum import StrEnum
 from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from piyaz_gql.cli.yaml_tree import QUOTE_IT, Node, Pairs
@@ -23,7 +24,7 @@ _SHORT_NAMES = {
     "parent": "parentId",
 }
 _EDGE_FIELDS = ("dependsOn", "relatesTo")
-_HOURS = re.compile(r"[0-9]{1,9}(\.[0-9]*)?|\.[0-9]+")
+_HOURS = re.compile(r"([0-9]{1,9}(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?")
 
 
 class Place(NamedTuple):
@@ -132,6 +133,9 @@ class Plan:
     ) -> dict[str, Node]:
         """A bare text stands for the field `alone`."""
         if not isinstance(node.value, Pairs):
+            start, colon, _ = str(node.value).partition(":")
+            if node.is_unquoted and colon and start in known:
+                self._refuse(place, f"`{start}:` needs an ordinary space after it.")
             return {alone: node}
         spellings = {_plain(name): name for name in known}
         spellings |= {short: name for short, name in _SHORT_NAMES.items() if name in known}
@@ -185,6 +189,10 @@ class Plan:
         return [text for item in items if (text := read(item, place.at(item))) is not None]
 
     def _sentences(self, node: Node, place: Place) -> list[str]:
+        for one, other in pairwise(_listed(node)):
+            if other.is_unquoted and one.line == other.line and str(other.value)[0].islower():
+                message = f"The comma before {quoted(str(other.value))} starts another item."
+                self.warnings.append(Remark(place, message))
         return self._each(self._prose, node, place)
 
     def _labels(self, node: Node, place: Place) -> list[str]:

@@ -74,7 +74,8 @@ def plan(
             preview=dry_run or bool(twins),
         )
     except Refused as refusal:
-        raise _placed(name, read, refusal) from None
+        failure = writer.explained(refusal)
+        raise _placed(name, read, refusal) or failure from None
     if twins:
         raise Failure(
             f"{project} seems to have this plan already: {listed(twins)} have its titles. "
@@ -116,12 +117,12 @@ def _applied_before(client: Client, project: str, read: "Plan") -> list[str]:
     return twins if 2 * len(twins) > len(titles) else []
 
 
-def _placed(name: str, read: "Plan", refusal: Refused) -> Failure:
+def _placed(name: str, read: "Plan", refusal: Refused) -> Failure | None:
     from piyaz_gql.cli.plan_file import Remark
 
     remarks = [Remark(read.place_of(e.get("field") or ()), e["message"]) for e in refusal.errors]
     if not any(remark.place.owner for remark in remarks):
-        return refusal
+        return None
     return _failure(name, remarks, refusal.exit_code)
 
 
@@ -154,11 +155,12 @@ def _report(read: "Plan", applied: Json, dry_run: bool, as_json: bool) -> None:
             task["state"] or "-",
             entry.key if entry.has_key else "-",
             "  " * entry.depth + entry.task["title"],
+            " ".join(edge["targetTaskId"] for edge in entry.task.get("dependsOn", ())),
         )
         for entry, task in pairs
     )
     if pairs:
-        show_table(("Task", "State", "Key", "Title"), rows, "")
+        show_table(("Task", "State", "Key", "Title", "Depends on"), rows, "")
     counts = {"task": len(pairs), "edge": applied["edgeCount"], "rule": len(read.rules)}
     summary = ", ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items())
     tell(f"Would add {summary}. This was a dry run." if dry_run else f"Added {summary}.")

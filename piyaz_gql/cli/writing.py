@@ -19,11 +19,14 @@ _OUR_WORDS = {
     "overrideClaim": "--override",
     "acknowledgeRevision": "--acknowledge",
     "contextChanges": "changes",
+    "executionRecord": "record",
+    "leaseSeconds": "--lease, in seconds,",
+    "`attention`": "`piyaz-gql inbox`",
     "reviewSubmit": "`piyaz-gql approve` or `reject`",
     "questionAnswer": "`piyaz-gql answer`",
     "resetAttempts": "`piyaz-gql retry`",
 }
-_QUOTED_OR_WORD = re.compile(r"(?<!\w)'[^']*'|\w+")
+_QUOTED_OR_WORD = re.compile(r"(?<!\w)'[^']*'|`attention`|\w+")
 
 
 class Writer(Client):

@@ -11,6 +11,8 @@ from typing import Any
 
 import yaml
 
+from piyaz_gql.model.errors import quoted
+
 _DEEPEST = 64
 _MOST_VALUES = 2_000_000  # aliases can make a small file stand for any number
 _NULLS = ("", "~", "null")
@@ -24,6 +26,7 @@ class Node:
     value: "str | list[Node] | Pairs | None"
     line: int | None = None  # JSON has none
     comment: str = ""  # what followed an unquoted text on its line, from the "#" on
+    is_unquoted: bool = False
     size: int = 1
 
 
@@ -60,13 +63,15 @@ def read_json(text: str) -> Node:
 
 
 def read_yaml(text: str) -> Node:
+    reader = _Reader(text)
     try:
-        return _Reader(text).only_document()
+        return reader.only_document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         problem = ", ".join(filter(None, (error.context, error.problem)))
+        where = f", at {quoted(reader.line(line - 1))}" if line else ""
         advice = "Indent with spaces, and quote a text that holds `: ` or starts with a symbol."
-        raise Unreadable(f"This is not valid YAML: {problem}. {advice}", line) from None
+        raise Unreadable(f"This is not valid YAML: {problem}{where}. {advice}", line) from None
     except yaml.reader.ReaderError as error:
         message = f"It holds the character U+{error.character:04X}, which YAML does not allow."
         raise Unreadable(message) from None
@@ -78,6 +83,9 @@ class _Reader:
         self._events: Iterator[Any] = yaml.parse(text, _PARSER)
         self._anchored: dict[str, Node] = {}
         self._unused_anchors: dict[str, Node] = {}
+
+    def line(self, index: int) -> str:
+        return self._lines[index] if index < len(self._lines) else ""
 
     def only_document(self) -> Node:
         starts = (event for event in self._events if isinstance(event, yaml.DocumentStartEvent))
@@ -112,9 +120,17 @@ class _Reader:
         if event.style:
             return Node(event.value.rstrip("\n") if event.style in "|>" else event.value, line)
         end = event.end_mark
-        rest = "".join(self._lines[end.line : end.line + 1])[end.column :].strip()
+        for index in range(line, end.line + 1):
+            if self.line(index).lstrip().startswith("- "):
+                message = (
+                    "YAML would join this item to the text above. Line its `-` up with the others."
+                )
+                raise Unreadable(message, index + 1)
+        rest = self.line(end.line)[end.column :].strip()
+        if not rest and (wrapped := re.match(r" +(#[0-9].*)", self.line(end.line + 1))):
+            rest = wrapped[1]
         value = None if event.value in _NULLS else event.value
-        return Node(value, line, rest if rest.startswith("#") else "")
+        return Node(value, line, rest if rest.startswith("#") else "", is_unquoted=True)
 
     def _collection(self, event: Any, line: int, depth: int) -> Node:
         items = []

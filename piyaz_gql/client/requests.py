@@ -45,8 +45,8 @@ class Client(Connection):
 
     def graphql(self, request: Json) -> Json:
         """The whole response, errors included. It is sent once."""
-        body, headers = json.dumps(request).encode(), {"Content-Type": "application/json"}
-        with self.request("POST", "/graphql", body, headers) as response:
+        headers = {"Content-Type": "application/json"}
+        with self.request("POST", "/graphql", _encoded(request), headers) as response:
             return self.read_json(response, "data", "errors")
 
     def query(self, document: str, **variables: object) -> Json:
@@ -102,3 +102,12 @@ class Client(Connection):
                 if waited + pause > min(patience, allowed) or self._given_up.wait(pause):
                     raise
                 pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
+
+
+def _encoded(request: Json) -> bytes:
+    try:
+        return json.dumps(request, ensure_ascii=False, allow_nan=False).encode()
+    except ValueError as error:
+        is_text = isinstance(error, UnicodeError)
+        message = "A text is not valid UTF-8." if is_text else "A number is not finite."
+        raise Refused([{"code": "INVALID_INPUT", "message": message}]) from None
