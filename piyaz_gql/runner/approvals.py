@@ -90,10 +90,10 @@ class Approvals:
                 self._on_claim_ended(ref)
             elif event["field"] == "commit" and not event["worker"]:
                 self._to_look_at.add(ref)
-            elif event["field"] == "status" and event["before"] == "DONE":
-                self.last_reopening = self._seen
-            elif event["field"] == "status" and event["after"] == "DONE":
-                if ref not in self.landed_here:
+            elif event["field"] == "status":
+                if event["before"] == "DONE":
+                    self.last_reopening = self._seen
+                if event["after"] == "DONE" and ref not in self.landed_here:
                     self._to_look_at.add(ref)
                 self.landed_here.discard(ref)
 

@@ -170,7 +170,7 @@ class Dispatcher:
     def _on_claim_ended(self, ref: str) -> None:
         """So that an agent is ended at once, and not only at the next renewal."""
         for job in list(self._running):
-            if job.ref == ref and not job.agent_works:
+            if job.ref == ref:
                 job.check_lease()
 
     def _stop_if_told(self) -> None:

@@ -74,6 +74,8 @@ class Implementing(Job):
             entry.draft = Draft(
                 worktree=worktree.path.name,
                 branch=self.branch,
+                base=entry.base,
+                start=entry.start,
                 message=f"{self.ref}: {self.task['title']}",
                 setup_files=worktree.untracked_files() if shop.options.setup else {},
             )
@@ -161,9 +163,7 @@ class Implementing(Job):
         if not result.report and (not files or (had_to_change and commit == entry.start)):
             said = f" Its output ends:\n\n{result.stdout}" if result.stdout else ""
             raise FailedAttempt(f"The agent changed nothing and wrote no report.{said}")
-        if entry.start != entry.base and (
-            unresolved := self.shop.repository.unresolved_files(entry.base, commit)
-        ):
+        if unresolved := self.shop.repository.unresolved_files(entry.base, commit):
             raise FailedAttempt(f"Conflict markers are left in:\n\n{file_list(unresolved)}")
 
     def _where_it_is(self, commit: str, files: list[str]) -> Json:

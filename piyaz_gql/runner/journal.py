@@ -16,6 +16,8 @@ class Draft(BaseModel):
 
     worktree: str
     branch: str
+    base: str
+    start: str
     message: str
     setup_files: dict[str, int]
 

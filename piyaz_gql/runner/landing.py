@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from threading import Event, Lock
 
+from piyaz_gql.runner.git import GitFailure
 from piyaz_gql.runner.logs import Log
 from piyaz_gql.runner.options import Options
 from piyaz_gql.runner.processes import Exit, Processes
-from piyaz_gql.runner.repository import Repository
+from piyaz_gql.runner.repository import Repository, file_list
 from piyaz_gql.runner.setbacks import CannotLand, Interrupted
 from piyaz_gql.runner.target import Target
 from piyaz_gql.runner.worktrees import Worktree, Worktrees
@@ -69,7 +70,13 @@ class Landing:
             return None
         if errand.cancel.is_set():
             raise Interrupted
-        tree = self._repository.merged_tree(tip, commit, self._target.name)
+        try:
+            tree, conflicts = self._repository.merge(tip, commit)
+        except GitFailure as failure:
+            raise CannotLand(str(failure)) from None
+        if conflicts:
+            names = file_list(conflicts)
+            raise CannotLand(f"The work conflicts with {self._target.name} in:\n\n{names}")
         merge = self._repository.commit(tree, [tip, commit], f"Merge {errand.ref}: {errand.title}")
         if self._options.check and tree not in self._passed:
             self._check(merge, errand)

@@ -74,7 +74,8 @@ class Processes:
         with process, _Pipes(process, log) as pipes:
             record, born = self._records / str(process.pid), 0.0
             try:
-                born = psutil.Process(process.pid).create_time()
+                with suppress(psutil.Error):
+                    born = psutil.Process(process.pid).create_time()
                 record.write_text(repr(born))
                 status = self._wait(process, pipes, cancel)
             finally:

@@ -13,7 +13,6 @@ from platformdirs import user_state_path
 from piyaz_gql.client import ExitCode, Failure
 from piyaz_gql.runner.git import Git, GitFailure
 from piyaz_gql.runner.options import Options
-from piyaz_gql.runner.setbacks import CannotLand
 
 _COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
 _TOKEN_VARIABLES = ("PIYAZ_GQL_TOKEN", "PIYAZ_GQL_ADMIN_TOKEN")
@@ -82,19 +81,18 @@ class Repository:
         subject = "".join(letter if letter.isprintable() else " " for letter in message)
         return self.git("commit-tree", *options, tree, stdin=f"{subject}\n")
 
-    def merged_tree(self, ours: str, theirs: str, target: str) -> str:
-        arguments = "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs
-        merge = self.git.ask("merge-tree", *arguments, allowed=(0, 1, 128))
+    def merge(self, ours: str, theirs: str) -> tuple[str, list[str]]:
+        """The merged tree, and the files that have conflicts in it."""
+        options = "--write-tree", "--name-only", "--no-messages", "-z"
+        merge = self.git.ask("merge-tree", *options, ours, theirs)
         tree, *conflicts = merge.output.rstrip("\0").split("\0")
-        if merge.status and tree:
-            raise CannotLand(f"The work conflicts with {target} in:\n\n{file_list(conflicts)}")
-        if merge.status:
-            raise CannotLand(f"The work cannot be merged with {target}: {merge.complaint}")
-        return tree
+        if merge.status and not conflicts:
+            raise GitFailure(f"git merge-tree found no way to merge. {merge.complaint}")
+        return tree, conflicts
 
     def changed_files(self, base: str, commit: str, *filters: str) -> list[str]:
-        arguments = "-r", "-z", "--name-only", "--merge-base", *filters, base, commit
-        return self.git.paths("diff-tree", *arguments)
+        options = "-z", "--name-only", "--no-renames", "--no-textconv", *filters
+        return self.git.paths("diff", *options, f"{base}...{commit}", "--")
 
     def unresolved_files(self, base: str, commit: str) -> list[str]:
         """Only the runner's merges label a side with a whole hash, so a fixture is let be."""

@@ -101,7 +101,7 @@ class Workshop:
             return
         worktree, problem = self.worktrees.named(draft.worktree), None
         try:
-            worktree.save(draft.branch, entry.start, draft.message, draft.setup_files)
+            worktree.save(draft)
         except GitFailure as failure:
             problem, entry.result = f"The work could not be committed. {failure}", None
             if worktree.path.is_dir():

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from piyaz_gql.runner.git import Git, GitFailure
+from piyaz_gql.runner.journal import Draft
 from piyaz_gql.runner.repository import Repository
 
 _OWN_FOLDER = ".piyaz-gql"
@@ -54,30 +55,34 @@ class Worktree:
         paths = self._git.paths("ls-files", "-z", "--others", "--exclude-standard")
         return {path: self._written_at(path) for path in paths}
 
-    def save(self, branch: str, start: str, message: str, not_its_own: Mapping[str, int]) -> None:
+    def save(self, draft: Draft) -> None:
         """Commits what is here to the branch, wherever the agent has left HEAD. Safe to repeat."""
-        _delete(self.own_folder)
-        ref = f"refs/heads/{branch}"
-        for lock in (self._git_dir / "index.lock", self._repository.git_dir / f"{ref}.lock"):
+        repository, ref = self._repository, f"refs/heads/{draft.branch}"
+        for lock in (self._git_dir / "index.lock", repository.git_dir / f"{ref}.lock"):
             lock.unlink(missing_ok=True)  # whoever took it has been ended
-        added = self._git.ask("add", "--all", allowed=[0])
-        if "embedded git repository" in added.complaint:
+        tree = self._write_tree(draft.setup_files)
+        head, merging, tip, tree_before = self._look_up("HEAD", "MERGE_HEAD", ref, "HEAD^{tree}")
+        commit = head
+        if not commit or merging or tree != tree_before:
+            commit = repository.commit(tree, list(filter(None, [head, merging])), draft.message)
+        # What an agent has rewritten or walked away from stays in the branch's history.
+        for earlier in dict.fromkeys([tip, draft.start]):
+            if earlier and earlier != head and not repository.contains(commit, earlier):
+                # Its files stand for the task's own work, but must not undo what has landed.
+                if not repository.contains(commit, draft.base):
+                    tree, _ = repository.merge(commit, earlier)
+                commit = repository.commit(tree, [earlier, commit], draft.message)
+        if commit != tip:
+            self._git("update-ref", ref, commit, tip or "")
+
+    def _write_tree(self, setup_files: Mapping[str, int]) -> str:
+        _delete(self.own_folder)
+        if "embedded git repository" in self._git.ask("add", "--all", allowed=[0]).complaint:
             raise GitFailure("There is another git repository inside the worktree.")
-        if untouched := [path for path, at in not_its_own.items() if self._written_at(path) == at]:
+        if untouched := [path for path, at in setup_files.items() if self._written_at(path) == at]:
             paths = "".join(f"{path}\0" for path in untouched)
             self._git("update-index", "--force-remove", "-z", "--stdin", stdin=paths)
-        tree = self._git("write-tree")
-        *tips, branch_tip, tree_before = self._look_up(
-            "HEAD", "MERGE_HEAD", start, ref, "HEAD^{tree}"
-        )
-        # If the agent rewrote history or went to another branch, both lines become parents.
-        parents = [tip for tip in dict.fromkeys([branch_tip, *tips]) if tip]
-        if len(parents) > 1:
-            parents = self._git("merge-base", "--independent", *parents).split()
-        is_committed = parents == tips[:1] and tree == tree_before
-        commit = parents[0] if is_committed else self._repository.commit(tree, parents, message)
-        if commit != branch_tip:
-            self._git("update-ref", ref, commit, branch_tip or "")
+        return self._git("write-tree")
 
     def remove(self) -> None:
         """Not by `git worktree prune`, which would forget the user's unplugged worktrees too."""
