@@ -288,6 +288,19 @@ def test_a_lost_claim_ends_the_agent_and_nothing_lands(api, bench, project):
     assert "half.txt" in bench.files(bench.git("branch", "--list", f"piyaz/{ref}-*"))
 
 
+def test_a_task_that_is_taken_away_and_claimed_again_has_one_agent_at_a_time(api, bench, project):
+    ref = api.new_task(project)
+    bench.script(ref, "touch half.txt", HANG, turn=1)
+    bench.script(ref, "test -f half.txt", 'if kill -0 $(cat "$DESK/pids"); then exit 1; fi', BUILD)
+
+    with bench.running(project, "--agents", 2) as runner:
+        bench.wait_for("started")
+        api.update(ref, status="PLANNED", overrideClaim=True)
+        ends(runner)
+
+    assert (len(bench.inputs(ref)), bench.landed(project)) == (2, [ref])
+
+
 def test_100_mb_of_output_fill_neither_memory_nor_disk(api, bench, project):
     ref = api.new_task(project)
     peak = 'ps -o rss= -p $PPID > "$DESK/kibibytes"'

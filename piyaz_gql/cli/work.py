@@ -1,19 +1,16 @@
 """The command that runs agents on a project's tasks."""
 
 import os
-import re
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from piyaz_gql.cli.options import DEFAULT_URL, Token, Url
+from piyaz_gql.cli.options import DEFAULT_URL, Token, Url, duration
 from piyaz_gql.cli.output import show_text, tell
 from piyaz_gql.client import ExitCode, Failure
 
 commands = Typer()
-
-_SECONDS_IN = {"": 1, "s": 1, "m": 60, "h": 3600}
 
 
 @commands.command(
@@ -49,8 +46,8 @@ def work(
         str | None, Option(metavar="CMD", help="A shell command that each merge must pass.")
     ] = None,
     timeout: Annotated[
-        str, Option(metavar="TIME", help="For one attempt: seconds, or as in 30m or 2h.")
-    ] = "1h",
+        int, Option(parser=duration, metavar="TIME", help="For one attempt, such as 90s or 30m.")
+    ] = 3600,
     max_tasks: Annotated[
         int | None, Option(min=1, metavar="N", help="Claim this many at most; a retry counts.")
     ] = None,
@@ -88,6 +85,8 @@ def work(
         raise Failure("`work` needs Linux or macOS. On Windows, use WSL.", ExitCode.USAGE)
     if demo and any([project, agent, reviewer, into, remote, setup, check, tags, dry_run]):
         raise Failure("--demo brings its own project, repository and agents.", ExitCode.USAGE)
+    if not timeout:
+        raise Failure("--timeout must be above 0.", ExitCode.USAGE)
     if not demo and not project:
         raise Failure("Name a project, or try --demo.", ExitCode.USAGE)
 
@@ -110,7 +109,7 @@ def work(
         remote=remote,
         setup=setup,
         check=check,
-        timeout=_seconds(timeout),
+        timeout=timeout,
         max_tasks=max_tasks,
         tags=[tag.strip() for some in tags or () for tag in some.split(",") if tag.strip()],
         watch=watch,
@@ -126,10 +125,3 @@ def work(
     if ending.failure:
         tell(ending.failure)
     raise Exit(ending.exit_code)
-
-
-def _seconds(text: str) -> float:
-    found = re.fullmatch(r"(\d+(?:\.\d+)?)([smh]?)", text.strip())
-    if not found or not float(found[1]):
-        raise Failure("--timeout is a time above 0, such as 90, 30m or 2h.", ExitCode.USAGE)
-    return float(found[1]) * _SECONDS_IN[found[2]]

@@ -1,5 +1,6 @@
 """A whole run, from the first signal handler to the closing words."""
 
+import resource
 import shlex
 import signal
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ from piyaz_gql.client.failures import file_failure
 from piyaz_gql.runner.dispatcher import Dispatcher
 from piyaz_gql.runner.workshop import Workshop
 
+_FILES_FOR_AN_AGENT, _OTHER_FILES = 12, 64
 _DIGEST = "query($id: ID!, $since: DateTime!) { project(id: $id) { digest(since: $since) } }"
 
 
@@ -25,6 +27,7 @@ class Ending:
 
 
 def run(shop: Workshop) -> Ending:
+    _allow_open_files(_FILES_FOR_AN_AGENT * shop.options.agents + _OTHER_FILES)
     dispatcher = Dispatcher(shop)
     signals: list[int] = []
 
@@ -55,6 +58,14 @@ def run(shop: Workshop) -> Ending:
     why = " ".join(hint["message"] for hint in dispatcher.hints if hint["code"] != "NOTHING_READY")
     advice = f"The rest needs a person; see `piyaz-gql inbox {shop.project['identifier']}`. {why}"
     return Ending(ExitCode.NEEDS_PERSON, _summary(shop), advice.strip())
+
+
+def _allow_open_files(wanted: int) -> None:
+    """macOS starts a process with room for 256."""
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= allowed < wanted:
+        with suppress(ValueError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
 
 
 def _in_a_thread(work: Callable[[], bool]) -> bool:
