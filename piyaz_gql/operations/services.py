@@ -37,7 +37,7 @@ class Services:
         self.writer = Writer(database, self.revisions)
         self.schedules = Schedules(database, self.writer)
         self.boards = Boards()
-        self.waiters = Waiters(database, self.writer, self.revisions, self.boards)
+        self.waiters = Waiters(self.writer, self.revisions, self.boards)
         self.vocabularies = Vocabularies(database)
         self.closing = False  # tells whoever is only waiting to give up
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from time import monotonic
 
-from piyaz_gql.database.connection import Database, Transaction
+from piyaz_gql.database.connection import Transaction
 from piyaz_gql.database.revisions import Revisions
 from piyaz_gql.database.writer import Writer
 from piyaz_gql.model.enums import ProjectStatus
@@ -45,10 +45,7 @@ class _Room:
 
 
 class Waiters:
-    def __init__(
-        self, database: Database, writer: Writer, revisions: Revisions, boards: Boards
-    ) -> None:
-        self._database = database
+    def __init__(self, writer: Writer, revisions: Revisions, boards: Boards) -> None:
         self._writer = writer
         self._revisions = revisions
         self._boards = boards
@@ -98,12 +95,14 @@ class Waiters:
         """Whom to call: one worker that has a task to take, or all if the waiting is over."""
 
         async def look(tx: Transaction, project: Project) -> list[asyncio.Event]:
-            started, now = monotonic(), self._database.now()
+            started = monotonic()
             room.project, room.look_at = project, started + _LOOK_AT_LEAST_EVERY_SECONDS
             if is_over(project):
                 return list(room.waiting)
             if project.status != ProjectStatus.ACTIVE:
                 return []
+            # Not our estimate of the clock: claims go by the answers that the board remembers.
+            (now,) = await tx.run("read_clock")
             board = await self._boards.of(tx, project, now)
             if board.next_expiry:
                 room.look_at = min(room.look_at, started + (board.next_expiry - now) / 1000)
