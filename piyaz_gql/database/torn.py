@@ -4,15 +4,13 @@ Whatever decodes a row notices that, and `read_whole` makes the read again.
 """
 
 import asyncio
-from collections.abc import Callable, Collection, Coroutine
+from collections.abc import Callable, Collection
 from contextlib import suppress
-from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, TypeVar
 
 from piyaz_gql.database.connection import Runner
 from piyaz_gql.model.errors import Unavailable
 
-Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Values = TypeVar("Values", bound=Collection[Any])
 
@@ -40,17 +38,3 @@ async def read_whole(
             return decode(*await runner.run(name, **args))
         await asyncio.sleep(seconds)
     raise TornRead
-
-
-def rereads(
-    read: Callable[Arguments, Coroutine[Any, Any, Result]],
-) -> Callable[Arguments, Coroutine[Any, Any, Result]]:
-    @wraps(read)
-    async def until_whole(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        for seconds in _PAUSES_SECONDS:
-            with suppress(TornRead):
-                return await read(*args, **kwargs)
-            await asyncio.sleep(seconds)
-        return await read(*args, **kwargs)
-
-    return until_whole
