@@ -18,7 +18,7 @@ HELD = {
     "blocked by hand": ("no open blocker", [], {"status": "blocked"}),
     "blocked, by what is done": ("no open blocker", ["blocks over"], {"status": "blocked"}),
     "deferred": ("deferred", [], {"status": "deferred"}),
-    "deferred until later": ("until 2999", [], {"defer_until": FUTURE}),
+    "deferred until later": ("until 2999-06-15T00", [], {"defer_until": "15 June 2999"}),
     "begun, then deferred": ("until 2999", [], {"status": "in_progress", "defer_until": FUTURE}),
     "pinned": ("pinned", [], {"pinned": True}),
     "pinned, as a word": ("pinned", [], {"pinned": "Yes"}),

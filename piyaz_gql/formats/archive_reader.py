@@ -52,7 +52,7 @@ class _Reader:
         lines = json_lines(self._path)
         line, header = next(lines)
         self._version = header.get("version")
-        if type(self._version) is not int or not 1 <= self._version <= VERSION:
+        if self._version not in range(1, VERSION + 1):
             found = quoted(str(header.get("version")))
             reads = (
                 f"this release reads the numbers 1 to {VERSION}, and a higher one needs an upgrade"

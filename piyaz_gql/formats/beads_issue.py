@@ -13,6 +13,7 @@ from piyaz_gql.formats.plan import ImportedTask
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import FINISHED, Priority, TaskKind, TaskStatus
 from piyaz_gql.model.links import is_link
+from piyaz_gql.model.times import iso
 
 _NOT_WORK = {"agent", "message", "role", "rig", "convoy"}
 _RECORDS = {"molecule", "mergerequest", "decision", "event"}
@@ -106,7 +107,7 @@ def holds_of(issue: Entry, now: int) -> Iterator[tuple[Hold, str]]:
     status = keyword(issue.label("status"))
     until = issue.time("defer_until")
     if until and until > now:
-        yield Hold.DEFERRED, f"until {issue.label('defer_until')}"
+        yield Hold.DEFERRED, f"until {iso(until)}"
     if status == "deferred" and until:
         if until <= now:
             issue.changed("A task whose deferral has run out became PLANNED")

@@ -14,6 +14,7 @@ from piyaz_gql.model.errors import quoted
 from piyaz_gql.model.graphs import adjacency
 
 _REASONS_IN_A_NOTE = 10
+_IN_PROGRESS = "A task in progress got an expired claim, so it is handed out first"
 
 
 class Hold(StrEnum):
@@ -79,8 +80,7 @@ class Holds:
         self._tell_parked(structure.parents)
         for task_id, status in zip(self._ids, self.statuses, strict=True):
             if status == TaskStatus.IN_PROGRESS:
-                reason = "A task in progress got an expired claim, so it is handed out first"
-                self._findings.changed(reason, task_id)
+                self._findings.changed(_IN_PROGRESS, task_id)
 
     def applied(self, tasks: Iterable[ImportedTask]) -> Iterator[ImportedTask]:
         for number, task in enumerate(tasks, 1):

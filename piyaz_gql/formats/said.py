@@ -13,7 +13,6 @@ import orjson
 
 from piyaz_gql.formats.plan import ImportedEdge, ImportedTask, ImportPlan
 from piyaz_gql.model.enums import EdgeType
-from piyaz_gql.model.graphs import adjacency
 from piyaz_gql.model.records import Task
 
 PLAIN_FIELDS = (
@@ -70,7 +69,9 @@ class Said:
 
 
 def stated_tasks(plan: ImportPlan) -> Iterator[Stated]:
-    edges = adjacency((edge.source, edge) for edge in plan.edges)
+    edges: dict[int, list[ImportedEdge]] = {}
+    for edge in plan.edges:
+        edges.setdefault(edge.source, []).append(edge)
     for position, task in enumerate(plan.tasks(), 1):
         yield Stated(position, task, plan.parents.get(position, 0), edges.get(position, ()))
 

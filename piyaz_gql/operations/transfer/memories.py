@@ -11,7 +11,7 @@ from piyaz_gql.formats.said import digest, read_said_rules, write_said_rules
 from piyaz_gql.model import limits
 from piyaz_gql.model.records import Project
 from piyaz_gql.operations.projects.rules import change_rules
-from piyaz_gql.operations.transfer.reports import entry
+from piyaz_gql.operations.transfer.reports import Action, entry
 
 _RULES = Columns(Project, ["rules", "imported"])
 
@@ -47,7 +47,7 @@ async def weigh_rules(runner: Runner, project: Project, memories: dict[str, str]
                 changes.add.append(text)
                 changes.remove += [old.id] if old else []
             details = {"field": "rule", "here": old and old.text, "file": text, "reason": why}
-            action = "kept" if why else "changed" if old else "added"
+            action: Action = "kept" if why else "changed" if old else "added"
             changes.entries.append(entry(action, externalId=name, **details))
         if not why:
             said[key], changes.is_news = digest(text), True

@@ -227,7 +227,8 @@ class _Run:
         return await self._write(operation)
 
     async def _write(self, stage: Callable[[Write], Awaitable[Value]]) -> Value:
-        call, staged = self._call, []
+        call = self._call
+        staged: list[Value] = []  # a transaction may be run again, and the last one counts
 
         async def operation(write: Write) -> Result:
             if write.project.position != self._project.position:  # another has taken its name
