@@ -222,7 +222,7 @@ def test_plain_rows_skip_the_resolvers_even_with_the_typename_that_apollo_adds()
     "selection",
     [
         'task(id: "SHOP-9") { __typename ref context { __typename markdown } }',
-        'task(id: "SHOP-9") { ... on Task { briefing: context(depth: AGENT) { markdown } } }',
+        'task(id: "SHOP-9") { ... on Task { briefing: context(depth: SUMMARY) { markdown } } }',
         'project(id: "SHOP") { __typename ready { __typename nodes { __typename ref } } }',
     ],
 )

@@ -76,7 +76,7 @@ class Executor(StrawberryGraphQLCoreExecutionContext):
             self.handle_field_error(error, field.type, field_details_list, path)
             return None
 
-    def complete_list_value(self, return_type: Any, details: Any, *rest: Any) -> Any:  # type: ignore[override]
+    def complete_list_value(self, return_type: Any, details: Any, *rest: Any) -> Any:
         _, _, rows, _ = rest
         if read := self._non_null_reader(return_type, details):
             return read(rows)

@@ -1,7 +1,5 @@
 """What mutations return. Each is a view of one of `model.results`."""
 
-from functools import partial
-
 import strawberry
 from strawberry import Parent
 
@@ -41,7 +39,7 @@ class _Unblocking:
             return []
         if result.now_ready_in_brief and set(fields_at(info)) <= set(IN_BRIEF):
             return result.now_ready_in_brief
-        fetch = partial(info.context.read, task_lists.find_tasks, result.now_ready)
+        fetch = info.context.reading(task_lists.find_tasks, result.now_ready)
         found = await with_texts(info, fetch)
         return [task for task in found if task]
 

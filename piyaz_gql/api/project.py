@@ -1,7 +1,6 @@
 """Projects, and the analyses of a whole project."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Annotated, NamedTuple
 
 import strawberry
@@ -55,7 +54,7 @@ class CriticalPath:
         found: Parent[_Path], info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
         asked = (found.project, found.path, page(first, after))
-        fetch = partial(info.context.read, analysis.tasks_on_path, *asked)
+        fetch = info.context.reading(analysis.tasks_on_path, *asked)
         return await with_texts(info, fetch, "nodes")
 
 
@@ -95,7 +94,7 @@ class Project:
     async def attention(
         project: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
-        fetch = partial(info.context.read, attention.attention, project, page(first, after))
+        fetch = info.context.reading(attention.attention, project, page(first, after))
         return await with_texts(info, fetch, "nodes", "task")
 
     @resolves(Progress, "How far along it is.")
@@ -118,7 +117,7 @@ class Project:
     ) -> object:
         counted = any(node.name.value == "totalCount" for node in selected(info))
         asked = (project, filter or {}, page(first, after))
-        fetch = partial(info.context.read, task_lists.list_tasks, *asked, counted=counted)
+        fetch = info.context.reading(task_lists.list_tasks, *asked, counted=counted)
         return await with_texts(info, fetch, "nodes")
 
     @resolves(Page[Edge], "Its edges, oldest first.", cost=5)
@@ -153,7 +152,7 @@ class Project:
         project: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
         asked = (project, TaskState.BLOCKED, page(first, after))
-        return await with_texts(info, partial(info.context.read, task_lists.queue, *asked), "nodes")
+        return await with_texts(info, info.context.reading(task_lists.queue, *asked), "nodes")
 
     @resolves(CriticalPath, "The heaviest chain of its unfinished tasks.", cost=500)
     @staticmethod
@@ -174,7 +173,7 @@ class Project:
     async def execution_order(
         project: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
-        fetch = partial(info.context.read, analysis.execution_order, project, page(first, after))
+        fetch = info.context.reading(analysis.execution_order, project, page(first, after))
         return await with_texts(info, fetch, "nodes", "task")
 
     @resolves(
@@ -208,7 +207,7 @@ class Project:
     async def history(
         project: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
-        fetch = partial(info.context.read, history.of_project, project, page(first, after))
+        fetch = info.context.reading(history.of_project, project, page(first, after))
         return await with_texts(info, fetch, "nodes")
 
 

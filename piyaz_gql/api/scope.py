@@ -53,6 +53,12 @@ class Scope:
                 raise self.allowance.exceeded()
             return await operation(self.call, *arguments, **named)
 
+    def reading(
+        self, operation: Callable[..., Awaitable[Value]], *arguments: object, **named: object
+    ) -> Callable[[Fields], Awaitable[Value]]:
+        """A read that waits to be told its last argument: which fields to fetch."""
+        return lambda fields: self.read(operation, *arguments, fields, **named)
+
     def load(
         self,
         batch: Callable[..., Awaitable[Sequence[Value]]],

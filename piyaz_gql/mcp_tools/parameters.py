@@ -34,7 +34,7 @@ def _compact(schema: Schema, definitions: Schema) -> Schema:
         return _compact(definitions[schema["$ref"].rpartition("/")[2]], definitions)
     if "anyOf" in schema:  # always "or null", which is what leaving it out nearly always means
         return _compact(schema["anyOf"][0], definitions)
-    compact = {key: schema[key] for key in ("type", "enum") if key in schema}
+    compact: Schema = {key: schema[key] for key in ("type", "enum") if key in schema}
     if "items" in schema:
         compact["items"] = _compact(schema["items"], definitions)
     if "properties" in schema:
