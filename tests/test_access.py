@@ -18,7 +18,8 @@ class World:
     """A fresh project, with something for each operation to work on."""
 
     def __init__(self, api):
-        self.project, self.task = api.graph("A>B C D")
+        self.project, self.task = api.graph("A>B C D R(in_review)")
+        self.question = api.new_task(self.project, kind="QUESTION")
         self.edge = api.every(self.project, "edges", "id")[0]["id"]
         claim = api.do("claimAcquire", taskId=self.task["D"], worker="w")
         self.held = {"taskId": self.task["D"], "claimToken": claim["claimToken"]}
@@ -85,6 +86,14 @@ def new_edge(w):
     return edge(w.task["C"], w.task["A"])
 
 
+def answer(w):
+    return {"questionId": w.question, "answer": "Because"}
+
+
+def approval(w):
+    return {"taskId": w.task["R"], "verdict": "APPROVE"}
+
+
 # name: the least role, what a token for another project is told, and how to try it
 TABLE = {
     "project": (
@@ -111,6 +120,7 @@ TABLE = {
         "NOT_FOUND",
         query("query($id: ID!) { edge(id: $id) { id } }", lambda w: {"id": w.edge}),
     ),
+    "viewer": ("READ", None, query("{ viewer { role } }")),
     "tokens": ("ADMIN", "FORBIDDEN", query("{ tokens { name } }")),
     "events": ("READ", "NOT_FOUND", subscribe),
     **{
@@ -129,6 +139,10 @@ TABLE = {
             ("claimAcquire", "WRITE", "NOT_FOUND", in_project(worker="w")),
             ("claimRenew", "WRITE", "NOT_FOUND", lambda w: w.held),
             ("claimRelease", "WRITE", "NOT_FOUND", lambda w: w.held),
+            ("questionAsk", "WRITE", "NOT_FOUND", on_task(text="Why?")),
+            ("questionAnswer", "WRITE", "NOT_FOUND", answer),
+            ("reviewSubmit", "WRITE", "NOT_FOUND", approval),
+            ("projectRedact", "ADMIN", "NOT_FOUND", in_project(text="Edge note", preview=False)),
             ("tokenCreate", "ADMIN", "FORBIDDEN", lambda w: {"name": unique(), "role": "ADMIN"}),
             ("tokenRevoke", "ADMIN", "FORBIDDEN", lambda w: {"name": w.token}),
         ]
