@@ -1,4 +1,4 @@
-"""Reads a Beads file. A large one is streamed: only ids and edges stay in memory."""
+"""Reads a Beads file. It is streamed: only ids and edges stay in memory."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -14,14 +14,14 @@ from piyaz_gql.formats.fitting import check_count
 from piyaz_gql.formats.holds import Holds
 from piyaz_gql.formats.keywords import keyword
 from piyaz_gql.formats.lines import json_document, json_lines, parse_as_spelt, text_lines
-from piyaz_gql.formats.plan import ImportedTask, ImportPlan
+from piyaz_gql.formats.plan import ImportPlan
+from piyaz_gql.formats.spool import Spool
 from piyaz_gql.formats.times import parse_nanoseconds
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import quoted, refusal
 
 _IDS = 5 * limits.PROJECT_TASKS  # skipped ones included
-_KEPT_IN_MEMORY_BYTES = 32 * 2**20
 _SCHEMA = "beads-jsonl/1"
 
 
@@ -64,32 +64,23 @@ class _Survey:
     rules: dict[str, str] = field(default_factory=dict)
 
 
-def read_beads(path: Path, now: int, findings: Findings) -> ImportPlan:
+def read_beads(path: Path, spool: Spool, now: int, findings: Findings) -> ImportPlan:
     source = _Source(path)
     survey = _survey(source, findings)
     ids = list(survey.ids_by_position.values())
-
-    def issues(findings: Findings) -> Iterator[Entry]:
-        for position, values in source:
-            if issue_id := survey.ids_by_position.get(position):
-                place = f"{source.unit} {position} ({quoted(issue_id)})"
-                yield Entry(values, place, issue_id, findings)
-
-    def tasks() -> Iterator[ImportedTask]:
-        return holds.applied(kept or map(beads_issue.task_of, issues(Findings())))
-
-    kept: list[ImportedTask] = []
-    is_small = path.stat().st_size <= _KEPT_IN_MEMORY_BYTES
-    holds = Holds(ids, findings)
+    holds = Holds(ids, spool, findings)
     links = Links(ids, survey.over, holds, findings)
-    for issue in issues(findings):
-        holds.add(task := beads_issue.task_of(issue), beads_issue.holds_of(issue, now))
-        if is_small:
-            kept.append(task)
-        links.add(issue)
+    for position, values in source:
+        if issue_id := survey.ids_by_position.get(position):
+            place = f"{source.unit} {position} ({quoted(issue_id)})"
+            issue = Entry(values, place, issue_id, findings)
+            holds.add(beads_issue.task_of(issue), beads_issue.holds_of(issue, now))
+            links.add(issue)
     holds.settle(structure := links.settle())
     title, edges, parents = _common_prefix(ids), structure.edges, structure.parents
-    return ImportPlan("beads", title, ids, holds.statuses, tasks, edges, parents, survey.rules)
+    return ImportPlan(
+        "beads", title, ids, holds.statuses, holds.task_at, edges, parents, survey.rules
+    )
 
 
 def _common_prefix(ids: list[str]) -> str | None:

@@ -8,6 +8,7 @@ from piyaz_gql.formats.keywords import keyword
 from piyaz_gql.formats.plan import ImportedTask
 from piyaz_gql.formats.relations import Structure
 from piyaz_gql.formats.rings import walk
+from piyaz_gql.formats.spool import Spool
 from piyaz_gql.model import epics
 from piyaz_gql.model.enums import FINISHED, PARKING, TaskKind, TaskStatus
 from piyaz_gql.model.errors import quoted
@@ -46,8 +47,9 @@ def status_holds(spelt: str, known: Container[str]) -> Iterator[tuple[Hold, str]
 
 
 class Holds:
-    def __init__(self, ids: Sequence[str], findings: Findings) -> None:
+    def __init__(self, ids: Sequence[str], spool: Spool, findings: Findings) -> None:
         self._ids = ids
+        self._spool = spool
         self._findings = findings
         self._reasons: dict[int, dict[tuple[Hold, str], None]] = {}  # ordered sets
         self._blocked_by_hand: list[int] = []
@@ -62,6 +64,7 @@ class Holds:
 
     def add(self, task: ImportedTask, reasons: Iterable[tuple[Hold, str]]) -> None:
         """Every task, in order, with the status that its source gives it."""
+        self._spool.add(task)
         self.statuses.append(task.status)
         number = len(self.statuses)
         for reason, value in reasons:
@@ -82,12 +85,13 @@ class Holds:
             if status == TaskStatus.IN_PROGRESS:
                 self._findings.changed(_IN_PROGRESS, task_id)
 
-    def applied(self, tasks: Iterable[ImportedTask]) -> Iterator[ImportedTask]:
-        for number, task in enumerate(tasks, 1):
-            task.status = self._status(number)
-            if notes := self._notes.get(number):
-                task.handover_note = " ".join(["Held back on import.", *notes])
-            yield task
+    def task_at(self, number: int) -> ImportedTask:
+        """Once all is settled."""
+        task = self._spool.read(number)
+        task.status = self._status(number)
+        if notes := self._notes.get(number):
+            task.handover_note = " ".join(["Held back on import.", *notes])
+        return task
 
     def _hold_by_graph(self, structure: Structure) -> None:
         parents = structure.parents

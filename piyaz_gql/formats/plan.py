@@ -1,6 +1,6 @@
 """What a foreign task file becomes, whatever its format. Its tasks are numbered from 1."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -56,7 +56,7 @@ class ImportPlan:
     title: str | None  # what the file calls its project, if it says
     ids: list[str]  # of each task, in order
     statuses: list[TaskStatus]  # likewise
-    tasks: Callable[[], Iterator[ImportedTask]]  # lazy, so that the texts never sit in memory
+    task_at: Callable[[int], ImportedTask]
     edges: list[ImportedEdge]
     parents: dict[int, int]  # by child
     rules: dict[str, str] = field(default_factory=dict)  # by their name in the file

@@ -72,7 +72,8 @@ def stated_tasks(plan: ImportPlan) -> Iterator[Stated]:
     edges: dict[int, list[ImportedEdge]] = {}
     for edge in plan.edges:
         edges.setdefault(edge.source, []).append(edge)
-    for position, task in enumerate(plan.tasks(), 1):
+    for position in range(1, len(plan.ids) + 1):
+        task = plan.task_at(position)
         yield Stated(position, task, plan.parents.get(position, 0), edges.get(position, ()))
 
 

@@ -12,6 +12,7 @@ from piyaz_gql.formats.keywords import keyword, whole
 from piyaz_gql.formats.lines import bad_line, json_document
 from piyaz_gql.formats.plan import ImportedTask, ImportPlan
 from piyaz_gql.formats.relations import Relation, Relations, Structure
+from piyaz_gql.formats.spool import Spool
 from piyaz_gql.formats.taskmaster_outline import Node, outline, task_lists
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import Priority, TaskStatus
@@ -47,7 +48,7 @@ _KNOWN_FIELDS = frozenset(
 FIRST_TAG = "master"  # where Task Master moves the tasks of an untagged file
 
 
-def read_taskmaster(path: Path, findings: Findings) -> ImportPlan:
+def read_taskmaster(path: Path, spool: Spool, findings: Findings) -> ImportPlan:
     document = json_document(path)
     if not (lists := task_lists(document)):
         raise bad_line(1, "a Task Master file holds a list of tasks, alone or under a tag")
@@ -56,7 +57,7 @@ def read_taskmaster(path: Path, findings: Findings) -> ImportPlan:
             findings.skipped("A top-level entry with no list of tasks", quoted(key))
     nodes = outline(lists, findings)
     ids = [node.entry.name for node in nodes]
-    holds = Holds(ids, findings)
+    holds = Holds(ids, spool, findings)
     tasks: list[ImportedTask] = []
     for node in nodes:
         parent = tasks[node.parent.number - 1] if node.parent and node.parent.number else None
@@ -67,7 +68,7 @@ def read_taskmaster(path: Path, findings: Findings) -> ImportPlan:
     title = _project_name([document, *lists.values()], findings)
     holds.settle(structure := _structure(nodes, Relations(ids, findings), holds))
     return ImportPlan(
-        *("taskmaster", title, ids, holds.statuses, lambda: holds.applied(tasks)),
+        *("taskmaster", title, ids, holds.statuses, holds.task_at),
         *(structure.edges, structure.parents),
         other_ids={node.number: _other_id(node, len(lists) > 1) for node in nodes},
     )

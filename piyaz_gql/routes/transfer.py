@@ -1,8 +1,5 @@
 """Importing and exporting whole projects."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.types import Receive, Scope, Send
@@ -31,15 +28,13 @@ async def import_project(request: Request) -> Response:
         raise refusal(ErrorCode.INVALID_INPUT, message, ["into"])
     else:
         project = await reimports.project_to_update(call, into)
-    # Windows lets no second reader open a temporary file that is still open.
-    with TemporaryDirectory(prefix="piyaz-gql-import-", ignore_cleanup_errors=True) as folder:
-        path = Path(folder, "upload")
-        with path.open("wb") as file:
+    with imports.new_upload() as upload:
+        with upload.path.open("wb") as file:
             async for chunk in request.stream():
                 file.write(chunk)
         if into is None:
-            return JSONResponse(await imports.import_file(call, path, *names, dry_run))
-        return JSONResponse(await reimports.import_into(call, path, project, dry_run))
+            return JSONResponse(await imports.import_file(call, upload, *names, dry_run))
+        return JSONResponse(await reimports.import_into(call, upload, project, dry_run))
 
 
 class ExportProject:

@@ -3,9 +3,10 @@
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import Any, NamedTuple, TypeVar
 
 from neo4j.exceptions import ConstraintError
 
@@ -18,6 +19,7 @@ from piyaz_gql.formats.bundle import Bundle, bundle_of
 from piyaz_gql.formats.detect import detect_format
 from piyaz_gql.formats.findings import Findings
 from piyaz_gql.formats.plan import ImportPlan
+from piyaz_gql.formats.spool import Spool
 from piyaz_gql.formats.taskmaster import read_taskmaster
 from piyaz_gql.model import limits
 from piyaz_gql.model.checks import check
@@ -35,13 +37,28 @@ Item = TypeVar("Item")
 _BATCH_ITEMS = 2_000
 
 
+class Upload(NamedTuple):
+    path: Path
+    spool: Spool
+
+
+@contextmanager
+def new_upload() -> Iterator[Upload]:
+    """A folder, since Windows lets no second reader open a temporary file that is still open."""
+    with (
+        TemporaryDirectory(prefix="piyaz-gql-import-", ignore_cleanup_errors=True) as folder,
+        TemporaryFile() as spool,
+    ):
+        yield Upload(Path(folder, "upload"), Spool(spool))
+
+
 def may_import(call: Call) -> None:
     call.caller.require_everywhere(Role.WRITE)
 
 
 async def import_file(
     call: Call,
-    path: Path,
+    upload: Upload,
     identifier: str | None,
     title: str | None,
     default_title: str | None,
@@ -53,13 +70,13 @@ async def import_file(
         check(Project, {"title": given})
     if identifier is not None:
         await choose_identifier(call.database, identifier, "")
-    file_format = await asyncio.to_thread(detect_format, path)
+    file_format = await asyncio.to_thread(detect_format, upload.path)
     findings = Findings()
     if file_format == "archive":
-        bundle = await asyncio.to_thread(read_archive, path)
+        bundle = await asyncio.to_thread(read_archive, upload.path)
         await _check_restorable(call, project := bundle.project, identifier, title)
     else:
-        plan = await read_plan(call, file_format, path, findings)
+        plan = await read_plan(call, file_format, upload, findings)
         title = title or plan.title or default_title or identifier or "Imported tasks"
         title = title[: limits.TITLE]
         cited = set(map(_identifier_in, plan.ids))
@@ -78,10 +95,10 @@ async def import_file(
     return answer
 
 
-async def read_plan(call: Call, file_format: str, path: Path, findings: Findings) -> ImportPlan:
+async def read_plan(call: Call, file_format: str, upload: Upload, findings: Findings) -> ImportPlan:
     if file_format == "beads":
-        return await asyncio.to_thread(read_beads, path, call.database.now(), findings)
-    return await asyncio.to_thread(read_taskmaster, path, findings)
+        return await asyncio.to_thread(read_beads, *upload, call.database.now(), findings)
+    return await asyncio.to_thread(read_taskmaster, *upload, findings)
 
 
 def _identifier_in(name: str) -> str:

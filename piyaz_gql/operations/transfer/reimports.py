@@ -6,20 +6,18 @@ of it. So a run that is cut short leaves whole tasks, and the next one goes on f
 """
 
 import asyncio
-import pickle
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from itertools import count
-from pathlib import Path
-from tempfile import TemporaryFile
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 from piyaz_gql.database.changes import Write
 from piyaz_gql.database.writer import Anchor, archived
 from piyaz_gql.formats.detect import detect_format
 from piyaz_gql.formats.findings import Findings
-from piyaz_gql.formats.plan import ImportPlan
+from piyaz_gql.formats.plan import ImportedEdge, ImportPlan
 from piyaz_gql.formats.said import Said, Stated, stated_tasks
+from piyaz_gql.formats.spool import Spool
 from piyaz_gql.model import epics, graphs, limits
 from piyaz_gql.model.checks import Problems
 from piyaz_gql.model.enums import ErrorCode, ProjectStatus, Role
@@ -31,6 +29,7 @@ from piyaz_gql.operations.projects.projects import get_project
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.transfer import imports, matching, memories, staging
 from piyaz_gql.operations.transfer.batches import BATCH_CHARACTERS
+from piyaz_gql.operations.transfer.imports import Upload
 from piyaz_gql.operations.transfer.matching import Match, Stock
 from piyaz_gql.operations.transfer.reports import Contents, Tally, entry, report
 from piyaz_gql.operations.transfer.weighing import Batch, Scales, Weighed
@@ -49,23 +48,24 @@ async def project_to_update(call: Call, key: str) -> Project:
     return project
 
 
-async def import_into(call: Call, path: Path, project: Project, dry_run: bool) -> dict[str, Any]:
+async def import_into(
+    call: Call, upload: Upload, project: Project, dry_run: bool
+) -> dict[str, Any]:
     """Returns the report."""
-    file_format = await asyncio.to_thread(detect_format, path)
+    file_format = await asyncio.to_thread(detect_format, upload.path)
     if file_format == "archive":
         message = "An export is restored whole, as a project of its own; into takes a task file."
         raise refusal(ErrorCode.INVALID_INPUT, message, ["into"])
     findings, project = Findings(), await call.writer.settled(project)
     plan, stock = await asyncio.gather(
-        imports.read_plan(call, file_format, path, findings),
+        imports.read_plan(call, file_format, upload, findings),
         matching.take_stock(call.database, project),
     )
     match = await matching.match(call.database, stock, plan)
-    with TemporaryFile() as file:
-        changed = await asyncio.to_thread(_Changed, file, plan, stock, match)
-        _check_room(project, match, changed)
-        run = _Run(call, Scales(plan, stock, match), changed, _leavers(stock, match))
-        await (run.preview() if dry_run else run.apply())
+    changed = await asyncio.to_thread(_Changed, upload.spool, plan, stock, match)
+    _check_room(project, match, changed)
+    run = _Run(call, Scales(plan, stock, match), changed, _leavers(stock, match))
+    await (run.preview() if dry_run else run.apply())
     imports.report_collisions(plan.ids, match.numbers[1:], project.identifier, findings)
     left = sorted(match.left.items())
     run.tally.add(entry("left", externalId=name, ref=_ref(project, n)) for n, name in left)
@@ -86,11 +86,12 @@ def _ref(project: Project, number: int) -> str:
 
 
 class _Changed:
-    """The tasks of which the source says something new. They wait on disk for their turn."""
+    """The tasks of which the source says something new."""
 
-    def __init__(self, file: IO[bytes], plan: ImportPlan, stock: Stock, match: Match) -> None:
-        self._file = file
-        self.places: dict[int, tuple[int, int, int]] = {}  # by position: offset, bytes and edges
+    def __init__(self, spool: Spool, plan: ImportPlan, stock: Stock, match: Match) -> None:
+        self._spool = spool
+        self._plan = plan
+        self._edges: dict[int, Sequence[ImportedEdge]] = {}  # by the position of each such task
         self.categories: set[str] = set()
         numbers = match.numbers
         for stated in stated_tasks(plan):
@@ -101,14 +102,13 @@ class _Changed:
                 and stock.said.get(number) == str(Said.of(stated, numbers))
             )
             if not is_same and number not in match.deleted:
-                place = file.tell(), file.write(pickle.dumps(stated)), len(stated.edges)
-                self.places[stated.position] = place
+                self._edges[stated.position] = stated.edges
                 self.categories.update(filter(None, [stated.task.category]))
+        self.positions = list(self._edges)
 
     def read(self, position: int) -> Stated:
-        self._file.seek(self.places[position][0])
-        stated: Stated = pickle.load(self._file)
-        return stated
+        task, parent = self._plan.task_at(position), self._plan.parents.get(position, 0)
+        return Stated(position, task, parent, self._edges[position])
 
     def in_batches(self, positions: Sequence[int]) -> list[list[int]]:
         found: list[list[int]] = [[]]
@@ -118,7 +118,7 @@ class _Changed:
                 found.append([])
                 size = edges = 0
             found[-1].append(position)
-            size, edges = size + self.places[position][1], edges + self.places[position][2]
+            size, edges = size + self._spool.size(position), edges + len(self._edges[position])
         return found
 
 
@@ -151,19 +151,21 @@ class _Run:
         database, scales = self._call.database, self._scales
         if rules := self._plan.rules:
             self.tally.add((await memories.weigh_rules(database, self._project, rules)).entries)
-        new = [position for position in self._changed.places if not scales.numbers[position]]
+        new = [position for position in self._changed.positions if not scales.numbers[position]]
         for position, number in zip(new, count(self._project.last_task_number + 1)):
             scales.learn(position, number)
-        for batch in self._batches(self._changed.in_batches(list(self._changed.places))):
+        for batch in self._batches(self._changed.in_batches(self._changed.positions)):
             for one in await scales.weigh(database, self._project, database.now(), batch):
                 self.tally.add([*scales.applied(one), *scales.kept(one)])
 
     async def apply(self) -> None:
         await self._apply_rules()
-        groups = self._changed.in_batches(list(self._changed.places))
+        groups = self._changed.in_batches(self._changed.positions)
         incomplete = None
         if len(groups) > 1:
-            order = await asyncio.to_thread(_prerequisites_first, self._plan, self._changed.places)
+            order = await asyncio.to_thread(
+                _prerequisites_first, self._plan, self._changed.positions
+            )
             groups = self._changed.in_batches(order)
             incomplete = _incomplete_parents(groups, self._plan.parents)
         pending, is_moving = await self._round(self._batches(groups, incomplete))
