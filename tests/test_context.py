@@ -36,8 +36,8 @@ def full(api):
         (
             "AGENT",
             "PLANNED",
-            "HANDOVER DESCRIPTION PLAN BLOCKED PREREQUISITES ABANDONED EDGES DECISIONS LINKS "
-            "EXECUTION_RECORD CRITERIA DOWNSTREAM",
+            "HANDOVER DESCRIPTION PLAN BLOCKED PREREQUISITES ABANDONED EDGES PROJECT DECISIONS "
+            "LINKS EXECUTION_RECORD CRITERIA DOWNSTREAM",
         ),
         ("AGENT", "DONE", "DESCRIPTION EXECUTION_RECORD CRITERIA DECISIONS LINKS DOWNSTREAM"),
         ("AGENT", "CANCELLED", "DESCRIPTION EXECUTION_RECORD DECISIONS LINKS DOWNSTREAM"),
@@ -225,7 +225,7 @@ def test_the_example_shows_every_section(api):
     )
     tasks = api.every("SHOP", "tasks", select, first=50)
     seen = {depth: {kind for task in tasks for kind in kinds(task[depth])} for depth in depths}
-    assert [len(seen[depth]) for depth in depths] == [4, 6, 13, 11, 12]
+    assert [len(seen[depth]) for depth in depths] == [4, 6, 17, 14, 14]
 
 
 def test_the_overview_briefs_on_the_project_within_its_budget(api):
@@ -250,7 +250,7 @@ def test_depth_and_budget_may_come_from_variables_fragments_and_aliases(api):
           glance: context(depth: SUMMARY) { markdown } } }
         fragment Briefing on Task { context(depth: $d, maxBytes: $n) { markdown } }""",
         d="AGENT",
-        n=4000,
+        n=32000,
     )
     assert data["task"] == {
         "context": {"markdown": api.context("SHOP-9")["markdown"]},

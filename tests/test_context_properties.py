@@ -3,7 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.client import NOTE, edge
-from support.documents import assert_sound, size, top_level_headings
+from support.documents import assert_sound, briefing, size, top_level_headings
 
 PIECES = [
     *("\n", "\r", "\r\n", "\n\n", "\u2028", "\x85", "\t", "    ", "\0", "\\"),
@@ -11,6 +11,10 @@ PIECES = [
     *("<!--", "<script>", "<h2>", "[a]: b", "word ", "é", "用户", "😀"),
 ]
 DEPTHS = ["SUMMARY", "WORKING", "AGENT", "PLANNING", "REVIEW"]
+REPORT_HEADINGS = {
+    *("Needs a person", "Description", "Progress", "Under way", "Ready", "Blocked"),
+    *("Critical path", "Finished", "Sent back", "Cancelled", "Added", "Decisions", "Rules"),
+}
 
 
 def texts(longest):
@@ -42,7 +46,7 @@ TASKS = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=20)
+@settings(max_examples=15)
 @given(
     subject=TASKS,
     other=TASKS,
@@ -51,29 +55,40 @@ TASKS = st.fixed_dictionaries(
     max_bytes=st.sampled_from([4000, 4001, 9000, 32_000, 100_000]),
 )
 def test_budget_and_headings_hold(api, subject, other, note, crowd, max_bytes):
-    project = api.new_project(title=subject["title"], description=other["description"])
-    tasks, edges = {"subject": subject | {"status": "PLANNED"}}, []
+    rules = [{"text": text, "paths": subject["files"][:3]} for text in other["decisions"]]
+    about = {"title": subject["title"], "description": other["description"]}
+    project = api.new_project(**about, rules=rules)
+    facts = {"externalId": other["title"], "assignees": subject["tags"], "parentId": "parent"}
+    tasks, edges = {"subject": subject | facts | {"status": "PLANNED"}}, []
+    tasks["epic"] = other | {"status": "DRAFT", "externalId": "cited-1"}
+    tasks["parent"] = subject | {"status": "PLANNED", "parentId": "epic", "title": "See cited-1"}
+    tasks["question"] = other | {"kind": "QUESTION", "status": "DONE"}
+    edges.append(edge("parent", "question"))
     slim = other | {"tags": [], "files": [], "decisions": other["decisions"][:30]}
     for n in range(crowd):
         tasks |= {f"{name}{n}": slim for name in ("far", "dependent")}
-        tasks[f"near{n}"] = slim | {"status": subject["status"]}
+        tasks[f"near{n}"] = slim | {"status": subject["status"], "parentId": "parent"}
+        tasks[f"bare{n}"] = {"title": other["title"], "parentId": "subject"}
         pairs = [("subject", f"near{n}"), (f"near{n}", f"far{n}"), (f"dependent{n}", "subject")]
         edges += [edge(*pair, note=f"{note} {NOTE}") for pair in pairs]
         edges.append(edge(f"far{n}", "subject", "RELATES_TO", f"{note} {NOTE}"))
     ref = api.plan(project, tasks, edges)["subject"]
-    api.update(ref, handoverNote=note)
+    api.update(ref, status="IN_REVIEW", branch=other["title"], commit=other["title"])
+    api.do("reviewSubmit", taskId=ref, verdict="REQUEST_CHANGES", note=note)
+    api.update(ref, handoverNote=f"{note} again")
 
     for depth in DEPTHS:
-        context = api.context(ref, depth, max_bytes)
+        context = briefing(api, ref, depth, max_bytes)
         assert_sound(context, max_bytes)
         marks = context["markdown"].count("[cut: read") + context["markdown"].count(" more: read")
         assert marks == len(context["omissions"])
         if not context["omissions"]:
-            assert context == api.context(ref, depth, 2_000_000)
+            assert context == briefing(api, ref, depth, 2_000_000)
         else:
-            assert size(api.context(ref, depth, max_bytes + 30_000)) > max_bytes
+            assert size(briefing(api, ref, depth, max_bytes + 30_000)) > max_bytes
 
-    overview = api.project(project, f"overview(maxBytes: {max_bytes})")["overview"]
-    assert len(overview.encode()) <= max_bytes
-    ours = {"Description", "Progress", "Under way", "Ready", "Blocked", "Critical path"}
-    assert {title for _, title in top_level_headings(overview)[1:]} <= ours
+    api.update(ref, addDecisions=[f"{note} decided"])
+    asked = f'overview(maxBytes: {max_bytes}) digest(since: "2020-01-01", maxBytes: {max_bytes})'
+    for report in api.project(project, asked).values():
+        assert len(report.encode()) <= max_bytes
+        assert {title for _, title in top_level_headings(report)[1:]} <= REPORT_HEADINGS

@@ -10,6 +10,7 @@ from support.plans import operators, scans_in
 
 from piyaz_gql.database.rows import PROJECT
 from piyaz_gql.database.statements import statement, statement_names
+from piyaz_gql.operations.briefings import neighbourhoods
 
 ROOT = Path(__file__).parents[1]
 BACKGROUND = ("list_tokens", "find_idle_spaces", "delete_expired_receipts")
@@ -112,17 +113,14 @@ def test_database_hits_do_not_grow_with_the_project(api, driver, name):
             "project": {},
             "fields": ["ref"],
             "whole_fields": ["ref"],
-            "texts": [],
-            "max_bytes": 32000,
-            "upstream_statuses": ["PLANNED"],
-            "downstream": True,
-            "related": True,
             "state": "READY",
             "after": 0,
             "limit": 3,
             "tags": [],
             "max_attempts": 5,
         }
+        if name == "read_neighbourhood":
+            args = neighbourhoods.arguments([ref], "AGENT", 32000)
         return database_hits(driver, name, args)
 
     assert 5 < hits(chains(api, 50)) == hits(chains(api, 2000)) < 400

@@ -15,6 +15,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 from support.client import NOTE, codes, edge
+from support.documents import entries
 from support.oracle import PRIORITIES, WEIGHTS, Oracle
 
 STATUSES = ["PLANNED", "CANCELLED", "DONE", "IN_PROGRESS", "CANCELLED", "DRAFT", "IN_REVIEW"]
@@ -241,9 +242,21 @@ class Editing(RuleBasedStateMachine):
         assert node["stale"] == (started and task in self.disturbed)
         sections = {part["kind"]: part["markdown"] for part in node["context"]["sections"]}
         for side, kind in {"upstream": "PREREQUISITES", "downstream": "DOWNSTREAM"}.items():
-            assert pairs(node[side], "hops") == (expected := graph.reach(task, side))
-            listed = sections.get(kind, "").split("**")[1::2]
-            assert listed == [self.ref(other) for hops, other in expected if hops <= 2]
+            expected = graph.reach(task, side)
+            assert pairs(node[side], "hops") == expected
+            near = [
+                self.ref(t) for hops, t in expected if hops <= 2 and t not in graph.ancestors(task)
+            ]
+            # Tasks with nothing to say come last, on one line.
+            *alone, shared = [
+                line.split("**")[1::2] for line in entries(sections.get(kind, ""))
+            ] or [[]]
+            alone = [ref for (ref,) in alone]
+            assert sorted(alone + shared) == sorted(near)
+            assert alone == [ref for ref in near if ref in alone]
+        parents = [line.split("**")[1] for line in entries(sections.get("PARENTS", ""))]
+        siblings = sorted(set(graph.children(graph.parent(task) or -1)) - {task})
+        assert parents == [self.ref(other) for other in (*graph.ancestors(task), *siblings)]
         upstream = graph.reach(task, "upstream")
         assert pairs(node["near"], "hops") == [pair for pair in upstream if pair[0] <= 2]
         goes_on = "past hop 2" in sections.get("PREREQUISITES", "")

@@ -19,7 +19,7 @@ def find(api):
             "status": "IN_REVIEW",
         },
         "draft": {"title": "AND OR", "status": "DRAFT", "category": "c", "assignees": ["w", "v"]},
-        "known": {"title": "Last", "externalId": "ext/1", "implementationPlan": "unsearched"},
+        "known": {"title": "Last", "externalId": "ext/1", "implementationPlan": "planned"},
     }
     names = {ref: key for key, ref in api.plan(project, tasks).items()}
     api.new_task(api.new_project(), "JWT secret of another project")
@@ -45,7 +45,7 @@ def find(api):
         ("表", ["decided"]),
         ("户用", []),
         ("пРИВЕТ हिन्दी", ["decided"]),
-        ("unsearched", []),
+        ("planned", ["known"]),
         ("AND", ["draft"]),
         ('jwt -"secret', ["title", "body"]),
         ("jw*", []),
@@ -100,3 +100,71 @@ def test_walking_pages_while_others_write_gives_each_item_once(api, project, by)
         api.do("taskDelete", taskId=seen[-1], preview=False)
         api.new_task(project, "same")
     assert seen == made
+
+
+def found(api, project, **by):
+    return refs(api.query(FIND, id=project, filter=by)["project"]["tasks"])
+
+
+def test_text_looks_in_every_field_that_holds_words(api, project):
+    places = {
+        "acceptanceCriteria": ["aardvark"],
+        "files": ["src/bassoon.py"],
+        "externalId": "cello",
+    }
+    ref = api.new_task(project, **places, links=["https://example.com/dulcimer"])
+    assert found(api, project, text="aardvark bassoon.py cello dulcimer") == [ref]
+    api.update(ref, removeFiles=["src/bassoon.py"])
+    assert found(api, project, text="bassoon") == []
+
+
+def test_exact_matches_come_first_and_prefixes_last(api, project):
+    twin = f"{project.lower()}-2"
+    tasks = {
+        "longer": {"title": "Authentication"},
+        "second": {"title": "Tables", "description": "For auth"},
+        "titled": {"title": "Auth tokens", "description": f"See {twin} and 4"},
+        "exact": {"title": "AUTH"},
+        "imported": {"title": "Old", "externalId": twin},
+    }
+    task = api.plan(project, tasks)
+
+    def order(text, **by):
+        return [
+            key for ref in found(api, project, text=text, **by) for key in task if task[key] == ref
+        ]
+
+    assert order("auth") == ["exact", "titled", "second"]
+    assert order("auth", prefixes=True) == ["exact", "titled", "second", "longer"]
+    assert order("tok aut", prefixes=True) == ["titled"]
+    assert order(twin) == ["imported", "second", "titled"]
+    assert order(twin.upper()) == ["second", "imported", "titled"]
+    assert order("4") == order("#4") == ["exact", "titled"]
+
+
+@pytest.mark.parametrize("prefixes", [False, True])
+def test_a_text_that_unfolds_into_more_terms_than_the_index_takes_is_searched(
+    api, project, prefixes
+):
+    text = "".join(chr(0x3300 + n % 88) + chr(0x4E00 + n) for n in range(500))
+    ref = api.new_task(project, description=text)
+    api.new_task(project, description=text[:-1])
+    assert found(api, project, text=text, prefixes=prefixes) == [ref]
+    assert found(api, project, text="9" * 1000, prefixes=prefixes) == []
+
+
+def test_filters_by_family_worker_and_kind(api):
+    project, task = api.graph("A", P="C D")
+    question = api.new_task(project, kind="QUESTION")
+    api.do("claimAcquire", taskId=task["C"], worker="ann")
+    parent = api.task(task["P"], "id")["id"]
+    assert found(api, project, parentId=parent) == [task["C"], task["D"]]
+    assert found(api, project, topLevel=False) == [task["C"], task["D"]]
+    assert found(api, project, parentId=task["P"], text="task", state=["READY"]) == [task["D"]]
+    assert found(api, project, topLevel=True, kind="WORK") == [task["A"], task["P"]]
+    assert (
+        found(api, project, kind="QUESTION") == found(api, project, state=["WAITING"]) == [question]
+    )
+    assert found(api, project, worker="ann") == [task["C"]]
+    for stranger in ("nonsense", "SHOP-21"):
+        assert api.error(FIND, id=project, filter={"parentId": stranger})[0] == "NOT_FOUND"

@@ -44,8 +44,9 @@ class _Shortener:
         self._drop_asides()
         self._cut(self._texts(Worth.OWN))
         self._cut(self._texts(Worth.ESSENTIAL))
+        self._drop_down_to([min(count, 1) for count in reserved])
+        self._cut_through_floors(texts_in(self._parts))
         self._drop_down_to([0] * len(self._lists))
-        self._cut_through_floors(self._parts)
 
     def _reserve(self, entries: Entries) -> int:
         """How many of its entries go last of all. Long ones are cut to let more into its share."""
@@ -66,8 +67,8 @@ class _Shortener:
                 self._excess -= size_of(part.body)
                 part.body = ""
 
-    def _cut_through_floors(self, parts: Iterable[Part]) -> None:
-        texts = list(texts_in(parts))
+    def _cut_through_floors(self, candidates: Iterable[Text]) -> None:
+        texts = list(candidates)
         for text in texts:
             text.floor = 0
         self._cut(texts)
@@ -120,7 +121,7 @@ class _Shortener:
             self._excess -= size_of(_more_line(entries))
             entries.shown.append(entry)
             self._excess += size_of(_more_line(entries)) + _entry_size(entry)
-            self._cut_through_floors(entry.parts)
+            self._cut_through_floors(texts_in(entry.parts))
             if self._excess > 0:
                 self._pop(entries)
 

@@ -62,7 +62,9 @@ def render_digest(digest: Digest, max_bytes: int) -> str:
 
 def _task(news: TaskNews, label: str, stuck: NeedsPerson) -> Entry:
     task = news.task
-    entry = task_entry(task, stuck.standing(task) + (f", {task.worker}" if task.worker else ""))
+    entry = task_entry(
+        task, stuck.standing(task) + (f", worker {task.worker}" if task.worker else "")
+    )
     if text := opening(news.text or "", OPENING_BYTES):
         is_answer = task.kind == TaskKind.QUESTION and label == "Built"
         entry.parts.append(f"  - {'Answered' if is_answer else label}: {text}\n")

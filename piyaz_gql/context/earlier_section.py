@@ -27,7 +27,7 @@ def _entry(sheet: Sheet, match: Match, spelt: dict[str, str]) -> str:
     task, work = match.task, match.work
     title = title_label(Neighbour.of(task)) + opening(task.title, _LINE_BYTES)
     first = f"- **{sheet.ref(task.number)}** {title} ({task.status})\n" + _why(match, spelt)
-    last = _line("Decided", "; ".join([decision.text for decision in task.decisions]))
+    last = _line("Decided", " | ".join([decision.text for decision in task.decisions]))
     last += _files("Files", work.files, work.file_count)
     label = _record_label(task) if work.asked_for is None else "Asked for"
     room = max(_LEAST_RECORD_BYTES, _ENTRY_BYTES - size_of(first + last + f"  - {label}: \n"))
@@ -61,5 +61,6 @@ def _line(label: str, text: str, max_bytes: int = _LINE_BYTES) -> str:
     return f"  - {label}: {start}\n" if (start := opening(text, max_bytes)) else ""
 
 
-def citation_line(cited: Sequence[Task]) -> str:
-    return f"  - Cites: {'; '.join(map(which_ref, cited))}\n" if cited else ""
+def citation_line(match: Match, cited: Sequence[Task]) -> str:
+    others = [which_ref(task) for task in cited if task.number != match.task.number]
+    return f"  - Cites: {'; '.join(others)}\n" if others else ""

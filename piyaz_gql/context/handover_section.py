@@ -15,7 +15,7 @@ def handover(sheet: Sheet) -> list[Part]:
     blocks = [block for block in (note, _attempts(sheet), _missed(sheet)) if block]
     if task.branch:
         blocks.append(
-            ["The work so far is on the branch ", sheet.own_line(task.branch, "branch"), "\n"]
+            ["The branch with the work so far: ", sheet.own_line(task.branch, "branch"), "\n"]
         )
     return [part for block in blocks for part in ("\n", *block)][1:]
 

@@ -16,13 +16,13 @@ def parents(sheet: Sheet) -> list[Part]:
 
 
 def _ancestor(sheet: Sheet, task: Task, level: int) -> Entry:
-    criteria = task.criteria if level == 1 else []
+    criteria = "\n".join([f"- {criterion.text}" for criterion in task.criteria if level == 1])
     return (
         Item(sheet, Neighbour.of(task)._replace(hop=level))
         .quote("Description", task.description, "description")
         .quote("Plan", task.implementation_plan, "implementation plan")
         .decisions("Decided", task.decisions, Worth.NEAR)
-        .lines([("Criterion, as context", c.text) for c in criteria], "criteria", Worth.BACKGROUND)
+        .quote("Its criteria, as context", criteria, "criteria", Worth.BACKGROUND)
         .entry
     )
 
@@ -41,6 +41,8 @@ def _siblings(sheet: Sheet, parent: Task) -> list[Part]:
 
 def project(sheet: Sheet) -> list[Part]:
     project = sheet.around.project
+    if project.title == project.identifier and is_blank(project.description):
+        return []
     rest = f"the overview of project {project.identifier}"
     title = Text(inline(project.title), Worth.OWN, "project title", None, rest, SHORT_TEXT_FLOOR)
     parts: list[Part] = [f"{project.identifier}: ", title, "\n"]

@@ -1,12 +1,13 @@
 """How another task is written in a list."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from piyaz_gql.context.markdown import after_label, inline, opening, quote
 from piyaz_gql.context.neighbourhood import OPENING_BYTES, Neighbour, Neighbours, Work
 from piyaz_gql.context.parts import Entry, Part, Text, Worth
 from piyaz_gql.context.sheet import SHORT_TEXT_FLOOR, Sheet, at_depth, is_blank
-from piyaz_gql.model.enums import FINISHED, ContextDepth, TaskKind
+from piyaz_gql.model.enums import FINISHED, ContextDepth, TaskKind, TaskStatus
 from piyaz_gql.model.records import Decision
 
 Line = tuple[str, str]  # a label of ours, and users' text
@@ -107,23 +108,26 @@ def _whereabouts(work: Work) -> list[Line]:
     return [(label, text) for label, text in places.items() if text]
 
 
-def shared_line(sheet: Sheet, bare: Neighbours, what: str, titled_hops: int = 2) -> list[Part]:
-    """Tasks about which there is nothing more to say. No title is given twice in a document."""
+def shared_line(sheet: Sheet, bare: Neighbours, what: str, further: str = "") -> list[Part]:
+    """Tasks about which there is nothing more to say.
+
+    A title is given once in a document, and at hop 2 only for work that exists. `further` labels
+    the others there.
+    """
     if not bare.nearest:
         return []
-    described, direct, indirect = [], [], []
+    described, refs = [], defaultdict(list)
     for other in bare.nearest:
         name = f"**{sheet.ref(other.number)}**"
-        if other.hop <= titled_hops and other.number not in sheet.titled:
-            sheet.titled.add(other.number)
-            title = opening(other.title, _SHARED_TITLE_BYTES)
-            described.append(f"{name} {title} ({standing(other)}{distance(sheet, other)})")
+        if other.hop > 1 and other.status != TaskStatus.DONE:
+            refs[further].append(name)
+        elif other.number in sheet.titled:
+            refs["named above"].append(name)
         else:
-            (indirect if other.hop > 1 else direct).append(name)
-    by_ref = {"directly": direct, "indirectly": indirect}
-    line = "; ".join(
-        described + [f"{how} {', '.join(refs)}" for how, refs in by_ref.items() if refs]
-    )
+            sheet.titled.add(other.number)
+            title = title_label(other) + opening(other.title, _SHARED_TITLE_BYTES)
+            described.append(f"{name} {title} ({standing(other)}{distance(sheet, other)})")
+    line = "; ".join(described + [f"{label}: {', '.join(some)}" for label, some in refs.items()])
     others = bare.total - len(bare.nearest)
     text = sheet.own(line[0].upper() + line[1:], what, Worth.BACKGROUND, SHORT_TEXT_FLOOR)
     return ["- ", text, f"; and {others} others\n" if others else "\n"]

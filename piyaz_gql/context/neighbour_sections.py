@@ -63,7 +63,8 @@ def prerequisites(sheet: Sheet) -> list[Part]:
         for other in found.nearest
     ]
     parts = sheet.entries(entries, "prerequisites", found.total)
-    parts += shared_line(sheet, sheet.around.bare_prerequisites, "other prerequisites")
+    bare = sheet.around.bare_prerequisites
+    parts += shared_line(sheet, bare, "other prerequisites", "further back, not done")
     if sheet.around.further.total:
         parts.append(
             Aside("\nThe graph goes on past hop 2; the task's `upstream` lists all of it.\n")
@@ -94,7 +95,7 @@ def downstream(sheet: Sheet) -> list[Part]:
         .entry
         for other in found.nearest
     ]
-    bare = shared_line(sheet, sheet.around.bare_dependents, "other dependents", titled_hops=1)
+    bare = shared_line(sheet, sheet.around.bare_dependents, "other dependents", "further on")
     return sheet.entries(entries, "dependents", found.total) + bare
 
 

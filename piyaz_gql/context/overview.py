@@ -1,17 +1,13 @@
 """The briefing on a whole project."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from piyaz_gql.context.markdown import quote
 from piyaz_gql.context.parts import Text, Worth
 from piyaz_gql.context.report import NeedsPerson, Report, task_entry
 from piyaz_gql.context.sheet import heading, is_blank
-from piyaz_gql.model.enums import TaskState
 from piyaz_gql.model.names import listed
-from piyaz_gql.model.records import Project, Task, in_words
-
-_COUNTED = (TaskState.IN_PROGRESS, TaskState.IN_REVIEW, TaskState.READY, TaskState.BLOCKED)
+from piyaz_gql.model.records import Project, Task
 
 
 @dataclass(frozen=True)
@@ -35,31 +31,33 @@ def render_overview(overview: Overview, max_bytes: int) -> str:
             quote(project.description), Worth.BACKGROUND, "description", None, report.rest, 240
         )
         report.parts += [heading("Description"), "> ", about, "\n"]
-    # A task that needs a person is counted and listed as that, and as nothing else.
-    counts = {state: getattr(project, state.lower()) - stuck.by_state[state] for state in _COUNTED}
-    report.parts += [heading("Progress"), _progress(project, counts, len(stuck.reasons))]
+    report.parts += [heading("Progress"), _progress(project, stuck.ready)]
 
     def add(name: str, total: int, tasks: list[tuple[Task, str]]) -> None:
+        """A task that needs a person is listed as that, and as nothing else."""
         entries = [task_entry(t, remark) for t, remark in tasks if t.number not in stuck.reasons]
-        report.add(name, total, entries)
+        report.add(name, total - len(tasks) + len(entries), entries)
 
-    under_way = counts[TaskState.IN_PROGRESS] + counts[TaskState.IN_REVIEW]
+    under_way = project.in_progress + project.in_review
     add("Under way", under_way, [(task, _holder(task)) for task in overview.under_way])
-    add("Ready", counts[TaskState.READY], [(task, task.priority) for task in overview.ready])
+    add("Ready", project.ready, [(task, task.priority) for task in overview.ready])
     waiting = [(task, f"waits for {listed(refs)}") for task, refs in overview.blocked]
-    add("Blocked", counts[TaskState.BLOCKED], waiting)
+    add("Blocked", project.blocked, waiting)
     on_path = [task_entry(task, stuck.standing(task)) for task in overview.critical_path]
     report.add("Critical path", overview.critical_path_length, on_path)
     return report.written(max_bytes)
 
 
-def _progress(project: Project, counts: Mapping[TaskState, int], stuck: int) -> str:
-    drafts = project.total - project.done - project.cancelled - sum(counts.values()) - stuck
-    in_states = ", ".join(f"{count} {in_words(state)}" for state, count in counts.items())
+def _progress(project: Project, out_of_attempts: int) -> str:
+    open_or_begun = project.in_progress + project.in_review + project.ready + project.blocked
+    drafts = project.total - project.done - project.cancelled - project.waiting - open_or_begun
+    stuck = {"waiting for an answer": project.waiting, "out of attempts": out_of_attempts}
     return (
         f"- {project.percent}% done: {project.done} of {project.total - project.cancelled}, "
         f"with {project.cancelled} more cancelled\n"
-        f"- {in_states}, {drafts} in draft{f', {stuck} waiting for a person' if stuck else ''}\n"
+        f"- {project.in_progress} in progress, {project.in_review} in review, "
+        f"{project.ready - out_of_attempts} ready, {project.blocked} blocked, {drafts} in draft"
+        f"{''.join(f', {count} {what}' for what, count in stuck.items() if count)}\n"
     )
 
 

@@ -16,7 +16,7 @@ _FEW_TASKS = 30  # a term in more than these, and in most of the project, tells 
 _SATURATION, _LENGTH_PENALTY = 1.2, 0.75  # BM25's usual k1 and b
 _RECENCY_BONUS = 0.3  # for the newest candidate; it is half that for the fifth newest
 _REPEAT_PENALTY = 0.3  # for a task whose files are all listed already
-_CLOSE = 0.08  # of the weight of the job's terms
+_CLOSE, _VERY_CLOSE = 0.08, 0.25  # shares of the weight of the job's terms
 
 
 @dataclass(frozen=True)
@@ -90,12 +90,12 @@ class Likeness:
             seen = sum([term in candidate.terms for candidate in candidates])
             self._tasks_with[term] = max(seen, self._tasks_with[term])
         weights = self._heaviest((t for t in self._terms if self._tasks_with[t]), _TELLING_TERMS)
-        enough = _CLOSE * sum(list(self._weights.values())[:_TELLING_TERMS])
+        whole = sum(list(self._weights.values())[:_TELLING_TERMS])
         newest_first = sorted(candidates, key=lambda c: (-c.task.status_since, -c.task.number))
         scored = []
         for age, (task, work, terms) in enumerate(newest_first):
             shared = [term for term in weights if term in terms]
-            if self._is_close(shared, terms, sum([weights[term] for term in shared]) >= enough):
+            if self._is_close(shared, terms, sum([weights[term] for term in shared]) / whole):
                 recency = 1 + _RECENCY_BONUS * 4 / (4 + age)
                 score = self._score(shared, terms, weights) * recency
                 scored.append((score, Match(task, work, shared)))
@@ -106,15 +106,12 @@ class Likeness:
             chosen.append(scored.pop(worths.index(max(worths)))[1])
         return chosen
 
-    def _is_close(self, shared: list[str], terms: Counter[str], weighty: bool) -> bool:
-        """One word in common is chance, unless both tasks are about it."""
-
-        def is_topic(term: str) -> bool:
-            return min(self._job[term], terms[term]) >= likeness.EMPHASIS
-
-        if any(map(likeness.is_file, shared)):
+    def _is_close(self, shared: list[str], terms: Counter[str], share: float) -> bool:
+        """A few words in common are chance, unless each task is about one of them."""
+        if any(map(likeness.is_file, shared)) or (share >= _VERY_CLOSE and len(shared) > 1):
             return True
-        return weighty and (len(shared) > 1 or any(map(is_topic, shared)))
+        stresses = [[task[term] for term in shared] for task in (self._job, terms)]
+        return share >= _CLOSE and min(map(max, stresses)) >= likeness.EMPHASIS
 
     def _score(self, shared: list[str], terms: Counter[str], weights: dict[str, float]) -> float:
         length = len(terms) / self._vocabulary.mean_length

@@ -1,13 +1,12 @@
 """A document about a whole project: it opens with what needs a person, and goes on in lists."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 from piyaz_gql.context.budget import fit
 from piyaz_gql.context.markdown import inline
 from piyaz_gql.context.parts import Entries, Entry, Part, Text, Worth
 from piyaz_gql.context.sheet import PROVENANCE, RESERVED_SHARE, SHORT_TEXT_FLOOR, at_depth, heading
-from piyaz_gql.model.enums import AttentionReason, ContextDepth, SectionKind, TaskState
+from piyaz_gql.model.enums import AttentionReason, ContextDepth, SectionKind
 from piyaz_gql.model.records import Project, Task
 
 SMALLEST_ENTRY_BYTES = 20
@@ -17,7 +16,7 @@ _WHY = {
     AttentionReason.REVIEW: "review it",
     AttentionReason.OUT_OF_ATTEMPTS: "it has used up its attempts",
     AttentionReason.LEASE_EXPIRED: "its worker went silent",
-    AttentionReason.UNCLAIMED: "it is in progress, and no worker will pick it up",
+    AttentionReason.UNCLAIMED: "no worker will pick it up",
     AttentionReason.STALE: "what it builds on has changed",
 }
 
@@ -25,7 +24,7 @@ _WHY = {
 @dataclass(frozen=True)
 class NeedsPerson:
     reasons: dict[int, AttentionReason]  # for all such tasks, by number
-    by_state: Counter[TaskState]
+    ready: int  # how many of them are in that state
     first: list[Task]  # as many as the budget could show
 
     def standing(self, task: Task) -> str:
@@ -39,7 +38,10 @@ class Report:
         self.parts: list[Part] = [f"# {project.identifier}: ", title]
         self.parts.append(f"\n\n- {fact}\n\n{PROVENANCE}\n")
         reasons = [(task, stuck.reasons[task.number]) for task in stuck.first]
-        entries = [task_entry(task, f"{reason}: {_WHY[reason]}") for task, reason in reasons]
+        entries = [
+            task_entry(task, task.status, f": {_WHY[reason]} ({reason})")
+            for task, reason in reasons
+        ]
         self.add("Needs a person", len(stuck.reasons), entries, RESERVED_SHARE)
 
     def add(self, name: str, total: int, entries: list[Entry], reserved_share: float = 0) -> None:
@@ -54,9 +56,11 @@ class Report:
         return section.markdown
 
 
-def task_entry(task: Task, remark: str) -> Entry:
+def task_entry(task: Task, remark: str, advice: str = "") -> Entry:
     title = line_about(task.ref, task.title, "title")
-    return Entry([f"- **{task.ref}** ", title, " (", line_about(task.ref, remark, "detail"), ")\n"])
+    return Entry(
+        [f"- **{task.ref}** ", title, " (", line_about(task.ref, remark, "detail"), f"){advice}\n"]
+    )
 
 
 def line_about(ref: str, text: str, what: str) -> Text:

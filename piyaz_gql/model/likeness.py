@@ -6,6 +6,7 @@ A term is the stem of a word, or a file. Search keeps whole words instead: see `
 import re
 from collections import Counter
 from collections.abc import Iterable
+from posixpath import splitext
 
 from piyaz_gql.model.records import Task
 from piyaz_gql.model.words import all_terms
@@ -28,6 +29,8 @@ _COMMON = frozenset(
     out over same should so some such task tasks than that the their them then there these they
     this those to up update updated us use used uses using via was we were what when where which
     while who will with without work would you your
+    appropriate complete completed comprehensive correctly ensure existing feature features
+    functionality implementation include includes including like proper properly provide support
     """.split()
 )
 
@@ -35,7 +38,9 @@ _COMMON = frozenset(
 def of_finished(task: Task) -> list[str]:
     """A term is there as many times as it counts."""
     files = task.files[:FILES_COMPARED]
-    emphasised = _distinct_stems(" ".join([task.title, *files])) + file_terms(files)
+    emphasised = (
+        _distinct_stems(task.title) + _distinct_stems(_path_words(files)) + file_terms(files)
+    )
     decided = " ".join([decision.text for decision in task.decisions])
     texts = (task.execution_record or "", task.description, decided)
     others = _distinct_stems(" ".join([text[:_OPENING] for text in texts]))
@@ -49,7 +54,7 @@ def of_job(task: Task) -> Counter[str]:
     files = task.files[:FILES_COMPARED]
     mentioned = [w for w in f"{task.title} {text}".split() if "." in w and _FILE_NAME.search(w)]
     emphasised = _stems(task.title) + file_terms(files + mentioned)
-    return Counter(emphasised * EMPHASIS + _stems(" ".join([text, *files])))
+    return Counter(emphasised * EMPHASIS + _stems(f"{text} {_path_words(files)}"))
 
 
 def file_terms(paths: Iterable[str]) -> list[str]:
@@ -64,8 +69,15 @@ def is_file(term: str) -> bool:
 
 def spellings(job: Task) -> dict[str, str]:
     """For each of its stems, the first word that has it."""
-    words = dict.fromkeys(_words(" ".join([job.title, _spec(job), *job.files[:FILES_COMPARED]])))
+    words = dict.fromkeys(
+        _words(f"{job.title} {_spec(job)} {_path_words(job.files[:FILES_COMPARED])}")
+    )
     return {_stem(word): word for word in reversed(words)}
+
+
+def _path_words(paths: Iterable[str]) -> str:
+    """Without the top folder and the extension, which most of a project's files share."""
+    return " ".join([splitext(path.split("/", 1)[-1] or path)[0] for path in paths])
 
 
 def _spec(task: Task) -> str:

@@ -5,6 +5,12 @@ from markdown_it import MarkdownIt
 _PARSER = MarkdownIt("commonmark")
 
 
+def briefing(api, ref, depth="AGENT", max_bytes=32000, earlier_work=0):
+    asked = f"depth: {depth}, maxBytes: {max_bytes}, earlierWork: {earlier_work}"
+    parts = "markdown sections { kind markdown } omissions { section taskRef what count }"
+    return api.task(ref, f"context({asked}) {{ {parts} }}")["context"]
+
+
 def top_level_headings(markdown):
     tokens = _PARSER.parse(markdown)
     return [
@@ -20,6 +26,15 @@ def kinds(context):
 
 def section(context, kind):
     return next((part["markdown"] for part in context["sections"] if part["kind"] == kind), "")
+
+
+def entries(markdown):
+    """The first lines of the items of its lists."""
+    return [line for line in markdown.splitlines() if line.startswith("- ")]
+
+
+def named(context, kind):
+    return section(context, kind).split("**")[1::2]
 
 
 def size(context):

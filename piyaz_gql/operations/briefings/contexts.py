@@ -1,6 +1,7 @@
 """A task's documents."""
 
 from collections.abc import Iterable, Sequence
+from operator import add
 
 from piyaz_gql.context import earlier_section
 from piyaz_gql.context.citations import possible_ids
@@ -105,5 +106,6 @@ async def _suggest(call: Call, documents: Sequence[Document], count: int) -> Non
     entries = list(map(earlier_section.entries, sheets, found))
     texts = [(s, [entry]) for s, some in zip(sheets, entries, strict=True) for entry in some]
     cited = iter(await _cited(call, texts))
-    for document, some in zip(documents, entries, strict=True):
-        document.suggest([entry + earlier_section.citation_line(next(cited)) for entry in some])
+    for document, matches, some in zip(documents, found, entries, strict=True):
+        cites = [earlier_section.citation_line(match, next(cited)) for match in matches]
+        document.suggest(list(map(add, some, cites)))

@@ -1,6 +1,5 @@
 """The documents about a whole project."""
 
-from collections import Counter
 from typing import Any
 
 from piyaz_gql.context.digest import OPENING_BYTES, Digest, TaskNews, render_digest
@@ -18,8 +17,8 @@ from piyaz_gql.operations.briefings.contexts import check_budget
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks.task_lists import list_tasks, queue, tasks_by_number
 
-_LISTED = ("number", "ref", "title", "state", "priority")
-_HELD = (*_LISTED, "status", "claim", "seen_revision", "disturbed_revision")
+_LISTED = ("number", "ref", "title", "status", "state", "priority")
+_HELD = (*_LISTED, "claim", "seen_revision", "disturbed_revision")
 _IN_THE_NEWS = columns(*_LISTED, "kind", "worker")
 _NEWS_EVENT = Columns(Event, ("type", "summary", "task_ref", "field", "before", "after"))
 
@@ -27,6 +26,7 @@ _NEWS_EVENT = Columns(Event, ("type", "summary", "task_ref", "field", "before", 
 async def overview(call: Call, project: Project, max_bytes: int) -> str:
     check_budget(max_bytes)
     stuck = await _needs_person(call, project, max_bytes)
+    # With room for those that the lists will leave out.
     window = Window(max_bytes // SMALLEST_ENTRY_BYTES + len(stuck.reasons))
     states = [TaskState.IN_PROGRESS, TaskState.IN_REVIEW]
     under_way = await list_tasks(call, project, {"state": states}, window, _HELD, counted=False)
@@ -73,4 +73,4 @@ async def _needs_person(call: Call, project: Project, max_bytes: int) -> NeedsPe
     numbers = list(reasons)[: max_bytes // SMALLEST_ENTRY_BYTES]
     tasks = await tasks_by_number(call, project.id, numbers, _LISTED)
     first = [tasks[number] for number in numbers if number in tasks]
-    return NeedsPerson(reasons, Counter(item.task.state for item in found), first)
+    return NeedsPerson(reasons, sum(item.task.state == TaskState.READY for item in found), first)
