@@ -57,6 +57,24 @@ def test_it_opens_on_what_needs_a_person_who_answers_and_retries_there(page, api
     assert api.claim(project, taskId=stuck, maxAttempts=1)["task"]["attempts"] == 1
 
 
+def test_abandoned_work_is_planned_again_and_stale_work_accepted(page, api):
+    project, ref = api.graph("A(in_progress) B>C(done)")
+    token = api.claim(project, taskId=ref["B"])["claimToken"]
+    api.update(ref["B"], status="IN_REVIEW", claimToken=token)
+    api.update(ref["C"], executionRecord="Built another way")
+    api.do("reviewSubmit", taskId=ref["B"], verdict="REQUEST_CHANGES", note="Use the new table")
+    open_live(page, f"/?project={project}")
+
+    field(page, f"Note for the next worker on {ref['A']}").fill("Start again")
+    press(page, "Retry")
+    expect(listed(page, "needs")).to_have_text([ref["B"]])
+    press(page, "It still holds")
+    expect(page.get_by_text("Nothing needs you.")).to_be_visible()
+    retried = api.task(ref["A"])
+    assert (retried["state"], retried["handoverNote"]) == ("READY", "Start again")
+    assert not api.task(ref["B"])["stale"]
+
+
 def test_an_answer_that_someone_else_beats_is_kept(page, api, project):
     question = api.new_task(project, "Which port?", kind="QUESTION")
     open_live(page, f"/?project={project}")

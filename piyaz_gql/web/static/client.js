@@ -2,8 +2,10 @@
 
 const ENDPOINT = "/graphql";
 const TOKEN_KEY = "piyaz-gql.token";
-const PATIENCE_MS = 15_000;
+const PATIENCE_MS = { first: 15_000, longest: 60_000 };
 const TOKEN_REFUSED = 4403; // the protocol's code for a refused connection_init
+
+let patienceMs = PATIENCE_MS.first;
 
 export class ApiError extends Error {
   constructor({ message, extensions }) {
@@ -44,9 +46,11 @@ export async function post(request, extraHeaders, signal) {
 export async function query(document, variables = {}) {
   const request = { query: document, variables };
   const patience = new AbortController();
-  const timer = setTimeout(() => patience.abort(), PATIENCE_MS);
+  const timer = setTimeout(() => patience.abort(), patienceMs);
   const { data, errors } = await post(request, savedAuthorization(), patience.signal);
   clearTimeout(timer);
+  // A line that is only slow must get through in the end.
+  if (patience.signal.aborted) patienceMs = Math.min(2 * patienceMs, PATIENCE_MS.longest);
   if (errors) throw new ApiError(errors[0]);
   return data;
 }

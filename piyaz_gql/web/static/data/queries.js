@@ -25,7 +25,7 @@ export async function fetchSession() {
 export async function fetchBoard(id, withPath) {
   const document = `query Board($id: ID!, $withPath: Boolean!) {
     project(id: $id) {
-      id identifier title revision status
+      id identifier title revision
       progress { total done cancelled inProgress inReview ready waiting blocked percent }
       edges(first: 1) { totalCount }
       attention(first: 1) { totalCount }
@@ -117,7 +117,7 @@ export const fetchAttention = pageOf(
   "Attention",
   `attention(${PAGED})`,
   `reason since task {
-    ...Card version status attempts description
+    ...Card version status description
     pastAttempts { note }
     holdsUp: edges(first: 3, edgeType: DEPENDS_ON, direction: INCOMING) {
       totalCount nodes { sourceTask { ref title } }
