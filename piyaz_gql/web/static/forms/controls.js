@@ -43,7 +43,7 @@ export function refInput(project, attributes) {
   };
   const input = textInput({
     list: "suggestions",
-    placeholder: "A ref, or search",
+    placeholder: "Ref or title",
     input: afterPause(suggest),
     ...attributes,
   });

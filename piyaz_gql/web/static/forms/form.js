@@ -68,11 +68,11 @@ export class Form {
     this.#unanswered = {};
     const { userErrors } = payload;
     if (!userErrors.length) return payload;
-    const [{ cycle }] = userErrors;
+    const cycle = userErrors.find((error) => error.cycle)?.cycle;
     if (cycle) refusedRing.send({ refs: cycle, isEdge: mutation === "edgeCreate" });
     throw new Refusal({
       ...userErrors[0],
-      message: userErrors.map(({ message }) => message).join(" "),
+      message: userErrors.map(({ message }) => message).join("\n\n"),
     });
   }
 

@@ -127,6 +127,7 @@ export function graphStyle() {
       "font-size": 18,
       "z-index": 33,
     },
+    "node.toggle.far": { width: 44, height: 44, "font-size": 36 },
     edge: {
       "z-index-compare": "manual",
       "z-index": 20,

@@ -65,12 +65,14 @@ export class GraphView {
     const cy = this.#cy;
     this.#aimLater = cy.container().offsetWidth ? null : sight; // a phone shows the graph or a list
     if (this.#aimLater) return;
-    const { scene, start, chosen, path, ring, drawnAt } = sight;
+    const { scene, start, chosen, toggled, path, ring, drawnAt } = sight;
     const nodeOf = (ref) => cy.getElementById(drawnAt(ref));
     const last = this.#last;
     this.#last = sight;
     if (scene !== last.scene) this.#camera.open(nodeOf(chosen ?? start));
     else if (chosen !== last.chosen && nodeOf(chosen).length) this.#camera.reveal(nodeOf(chosen));
+    else if (nodeOf(toggled).hasClass("open") && this.#camera.isFar)
+      this.#camera.reveal(nodeOf(toggled));
     else if (path.length && !last.path.length)
       this.#camera.include(cy.nodes(".critical"), nodeOf(path[0]));
     if (ring.length && ring !== last.ring) this.#camera.fit(cy.nodes(".ring"));
@@ -96,6 +98,7 @@ export class GraphView {
         .classes(classes.map(([name]) => name));
     };
 
+    this.#cy.nodes(".toggle").toggleClass("far", this.#camera.isFar);
     for (const edge of drawn.edges) {
       const { from, to, isDependency, isRefused, members } = edge;
       const isAmong = (edges) => members.some((member) => edges.has(member));

@@ -40,8 +40,10 @@ export class TaskLists {
 }
 
 function showPath(tasks, chosen) {
+  const wasHidden = byId("path").hidden;
   byId("path").hidden = !tasks;
   if (!tasks) return;
+  if (wasHidden) byId("tasks").scrollTop = 0;
   const { nodes, totalCount } = tasks;
   const count =
     nodes.length < totalCount ? `first ${nodes.length} of ${number(totalCount)}` : totalCount;
