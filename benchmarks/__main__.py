@@ -1,22 +1,29 @@
-"""Measures a server of its own over HTTP. A missed target is reported; a wrong answer stops it."""
+"""Measures a server of its own over HTTP. It exits with 1 if a row fails, not if one is slow."""
 
 import argparse
+import asyncio
 import os
 import secrets
+import sys
 import time
+import traceback
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import uvloop
 
 from benchmarks import latency, report
+from benchmarks.client import WrongAnswer
 from benchmarks.rows import Phase, Row, all_rows
 from benchmarks.scales import FULL, TINY, Scale
 from benchmarks.stage import Stage, say
 from tests.support.servers import Server
 
+_LONGEST_ROW_SECONDS = 900
 
-def main() -> None:
+
+def main() -> int:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     add = parser.add_argument
     add("--only", action="append", metavar="TEXT", help="the rows whose names contain it; repeats")
@@ -52,6 +59,7 @@ def main() -> None:
         report.write_json(records, options.json)
     if options.plot:
         report.write_plot(records, options.plot)
+    return int(any(record["error"] for record in records))
 
 
 async def _run(server: Server, scale: Scale, rows: list[Row]) -> list[report.Record]:
@@ -61,7 +69,7 @@ async def _run(server: Server, scale: Scale, rows: list[Row]) -> list[report.Rec
     async def measure(phase: Phase) -> None:
         for row in rows:
             if row.phase == phase:
-                records[row] = report.record_of(row, await row.measure(stage))
+                records[row] = await _measured(row, stage)
                 say(report.line_of(records[row]))
 
     launched_at = time.time()
@@ -73,7 +81,8 @@ async def _run(server: Server, scale: Scale, rows: list[Row]) -> list[report.Rec
             if any(row.phase != Phase.TRANSFERS for row in rows):
                 with stage.running_floor():
                     say("warming up")
-                    await latency.warm_up(stage)
+                    with suppress(WrongAnswer):  # the rows that make those calls will say it
+                        await latency.warm_up(stage)
                     await measure(Phase.CALLS)
             await measure(Phase.RESTARTS)
         finally:
@@ -83,5 +92,14 @@ async def _run(server: Server, scale: Scale, rows: list[Row]) -> list[report.Rec
     return [records[row] for row in rows]
 
 
+async def _measured(row: Row, stage: Stage) -> report.Record:
+    try:
+        async with asyncio.timeout(_LONGEST_ROW_SECONDS):
+            return report.record_of(row, await row.measure(stage))
+    except Exception as error:
+        traceback.print_exc()
+        return report.record_of_failure(row, error)
+
+
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from time import perf_counter
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 import orjson
 
@@ -62,6 +63,7 @@ class Client:
     """One connection, opened again when it has been lost. It never repeats a request."""
 
     def __init__(self, port: int, token: str) -> None:
+        self.token = token
         self._port = port
         self._headers = {"Host": f"{HOST}:{port}", "Authorization": f"Bearer {token}"}
         self._streams: tuple[asyncio.StreamReader, asyncio.StreamWriter] | None = None
@@ -119,6 +121,10 @@ async def _read_response(reader: asyncio.StreamReader) -> tuple[int, list[bytes]
         await reader.readline()
     await reader.readline()
     return status, chunks
+
+
+def keyed(**fields: object) -> dict[str, object]:
+    return {**fields, "idempotencyKey": str(uuid4())}
 
 
 def mutation(name: str, selection: str = "") -> str:

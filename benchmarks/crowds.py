@@ -52,16 +52,17 @@ async def _rate(
 
 
 async def workers(stage: Stage) -> Result:
-    clients = [stage.new_client(stage.server.port) for _ in range(CALLERS)]
     async with stage.using("medium") as (project,):
-        warm_up = await _work(clients, project, stage.scale.tasks_for_workers // 8)
-        result = await _work(clients, project, stage.scale.tasks_for_workers)
+        warm_up, _ = await work(stage, project, stage.scale.tasks_for_workers // 8)
+        result, rate = await work(stage, project, stage.scale.tasks_for_workers)
         result.failed_calls += warm_up.failed_calls
-    result.note += f", {result.failed_calls} failed calls"
+    result.note = f"{rate:,.0f} tasks a second, {result.failed_calls} failed calls"
     return result
 
 
-async def _work(clients: list[Client], project: Project, claims: int) -> Result:
+async def work(stage: Stage, project: Project, claims: int) -> tuple[Result, float]:
+    """Each call's time, and the tasks finished in a second."""
+    clients = [stage.new_client(stage.server.port, project.api.token) for _ in range(CALLERS)]
     turns = iter(range(claims))
     result = Result([], judged_percentile=0.99)
     briefings: list[tuple[int, str]] = []  # in the order in which the claims were answered
@@ -91,7 +92,6 @@ async def _work(clients: list[Client], project: Project, claims: int) -> Result:
         # A task that was handed out twice, or before its prerequisites, is not in the queue.
         expect(f"{project.ref(number)} was ready", number in project.graph.queue, True)
         reads.check_briefing(markdown, project, number)
-        project.note_done(number)
+        project.note_status(number, "DONE")
     result.base = result.median
-    result.note = f"{len(briefings) / seconds:,.0f} tasks a second"
-    return result
+    return result, len(briefings) / seconds

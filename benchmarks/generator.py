@@ -1,11 +1,13 @@
 """The graphs that are measured, and their Beads files. The same size gives the same graph."""
 
 from collections.abc import Iterator
+from functools import cache
 from random import Random
 
 import orjson
 
 from benchmarks.graph import Graph, Task
+from benchmarks.text import criteria, prose, subject, title
 
 COMMON_WORD = "task"  # it starts every title
 RARE_WORDS = "aardvark bassoon cinnamon dirigible emerald fjord gazebo harpoon igloo jigsaw".split()
@@ -14,36 +16,21 @@ TASKS_WITH_A_RARE_WORD = 20
 _STREAM = 50
 _DONE_IN_A_STREAM = 20
 _REACH = 12
-_VOCABULARY = (
-    "account adapter backfill batch checkout client config deploy endpoint fixture gateway "
-    "ledger locale metric order policy quota receipt router search shard upload vendor"
-).split()
+_subject = cache(subject)
 
 
-def _sentence(random: Random) -> str:
-    return " ".join(random.choices(_VOCABULARY, k=random.randint(6, 14))).capitalize() + "."
-
-
-# Drawing whole sentences keeps 100,000 tasks quick to make.
-_SENTENCES = [_sentence(Random(seed)) for seed in range(4096)]
-_MEAN_SENTENCE = sum(map(len, _SENTENCES)) / len(_SENTENCES) + 1
-
-
-def prose(random: Random, characters: int) -> str:
-    return " ".join(random.choices(_SENTENCES, k=round(characters / _MEAN_SENTENCE + 0.5)))
-
-
-def criteria(random: Random) -> list[str]:
-    return [f"{prose(random, 60)} Case {case}." for case in range(3)]
+def subject_of(number: int) -> list[str]:
+    return _subject((number - 1) // _STREAM)
 
 
 def _task(random: Random, number: int, status: str, prerequisites: list[int]) -> Task:
+    about = subject_of(number)
     return Task(
-        title=f"Task {number}: {' '.join(random.choices(_VOCABULARY, k=4))}",
-        description=prose(random, 800),
+        title=f"Task {number}: {title(random, about)}",
+        description=prose(random, 800, about),
         status=status,
         priority=random.choices(range(4), weights=(1, 3, 10, 3))[0],
-        record=None if status == "PLANNED" else prose(random, 600),
+        record=None if status == "PLANNED" else prose(random, 600, about),
         prerequisites=prerequisites,
     )
 

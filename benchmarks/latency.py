@@ -1,6 +1,7 @@
 """Times one caller's calls, in blocks that alternate so that noise falls on every side alike."""
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from functools import partial
 from statistics import median
 from time import monotonic
@@ -9,10 +10,11 @@ from benchmarks import reads, writes
 from benchmarks.project import Project
 from benchmarks.results import Result
 from benchmarks.scales import Scale
-from benchmarks.stage import Stage
+from benchmarks.stage import Prepare, Stage
 
 Call = Callable[[Project], Awaitable[float]]
 SIZES = ("small", "medium", "large")
+_SLOW_BLOCKS = 5
 
 
 async def interleave(scale: Scale, *calls: Callable[[], Awaitable[float]]) -> list[list[float]]:
@@ -43,16 +45,30 @@ async def warm_up(stage: Stage) -> None:
             await project.restore()
 
 
-async def against_floor(call: Call, name: str, stage: Stage) -> Result:
-    async with stage.using(name) as (project,):
-        floor = partial(reads.floor, stage.floor, project)
-        samples, floors = await interleave(stage.scale, partial(call, project), floor)
+async def beside_floor(
+    call: Callable[[], Awaitable[float]], stage: Stage, is_slow: bool = False
+) -> Result:
+    """A slow call, which also has much to undo, gets fewer blocks."""
+    scale = stage.scale
+    if is_slow:
+        scale = replace(scale, warm_up_blocks=1, blocks=min(scale.blocks, _SLOW_BLOCKS))
+    floor = partial(reads.floor, stage.floor, await stage.project("medium"))
+    samples, floors = await interleave(scale, call, floor)
     return Result(samples, base=median(floors))
 
 
-async def against_size(call: Call, base: str, stage: Stage) -> Result:
+async def against_floor(
+    call: Call, name: str, stage: Stage, prepare: Prepare | None = None, is_slow: bool = False
+) -> Result:
+    async with stage.using(name, prepare=prepare) as (project,):
+        return await beside_floor(partial(call, project), stage, is_slow)
+
+
+async def against_size(
+    call: Call, base: str, stage: Stage, prepare: Prepare | None = None
+) -> Result:
     """The largest project against `base`, with the sizes between for the plot."""
-    async with stage.using(*SIZES[SIZES.index(base) :]) as projects:
+    async with stage.using(*SIZES[SIZES.index(base) :], prepare=prepare) as projects:
         samples = await interleave(stage.scale, *(partial(call, it) for it in projects))
     sizes = [len(project.graph.tasks) for project in projects]
     by_size = dict(zip(sizes, map(median, samples), strict=True))

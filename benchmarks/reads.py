@@ -9,15 +9,16 @@ from benchmarks.client import Client, Reply, WrongAnswer, expect
 from benchmarks.project import Project
 
 PAGE = 50
-CONTEXT = "query($id: ID!) { task(id: $id) { context(depth: AGENT) { markdown } } }"
-_TASK = "query($id: ID!) { task(id: $id) { ref title state description } }"
-_DOWNSTREAM = (
-    "query($id: ID!) { task(id: $id) { downstream { totalCount nodes { hops task { ref } } } } }"
-)
+BRIEFING = "context(depth: AGENT) { markdown }"
+WITHOUT_EARLIER_WORK = "context(depth: AGENT, earlierWork: 0) { markdown }"
 _SEARCH = """query($id: ID!, $text: String!) {
   project(id: $id) { tasks(filter: {text: $text}) { totalCount nodes { ref title } } }
 }"""
 _NEVER_CUT = 10  # prerequisites that fit a briefing with their records
+
+
+def task_query(selection: str) -> str:
+    return f"query($id: ID!) {{ task(id: $id) {{ {selection} }} }}"
 
 
 async def floor(client: Client, project: Project) -> float:
@@ -50,7 +51,7 @@ async def context_of(project: Project, number: int) -> float:
 
 
 async def ask_context(client: Client, project: Project, number: int) -> Reply:
-    return await client.graphql(CONTEXT, id=project.ref(number))
+    return await client.graphql(task_query(project.context_field), id=project.ref(number))
 
 
 def check_context(reply: Reply, project: Project, number: int) -> None:
@@ -59,7 +60,8 @@ def check_context(reply: Reply, project: Project, number: int) -> None:
 
 async def context_through_mcp(project: Project) -> float:
     number = project.some_open_task()
-    reply = await project.api.call_tool("piyaz_context", taskId=project.ref(number), depth="agent")
+    given = {"taskId": project.ref(number), "depth": "agent", "earlierWork": 0}
+    reply = await project.api.call_tool("piyaz_context", **given)
     check_briefing(reply.json()["result"]["content"][0]["text"], project, number)
     return reply.seconds
 
@@ -80,7 +82,9 @@ def check_briefing(markdown: str, project: Project, number: int) -> None:
 
 async def one_task(project: Project) -> float:
     number = project.some_open_task()
-    reply = await project.api.graphql(_TASK, id=project.ref(number))
+    reply = await project.api.graphql(
+        task_query("ref title state description"), id=project.ref(number)
+    )
     state = "BLOCKED" if project.graph.blockers(number) else "READY"
     description = project.graph.tasks[number].description
     expected = _titled(project, number) | {"state": state, "description": description}
@@ -89,14 +93,14 @@ async def one_task(project: Project) -> float:
 
 
 async def ready(project: Project) -> float:
-    reply = await _of_project(project, "ready { nodes { ref title } }")
+    reply = await of_project(project, "ready { nodes { ref title } }")
     expected = [_titled(project, number) for number in project.graph.queue[:PAGE]]
     expect("Ready tasks", reply.field()["ready"]["nodes"], expected)
     return reply.seconds
 
 
 async def progress(project: Project) -> float:
-    reply = await _of_project(project, "progress { total done cancelled ready blocked percent }")
+    reply = await of_project(project, "progress { total done cancelled ready blocked percent }")
     graph = project.graph
     total, done, cancelled = len(graph.tasks), graph.statuses["DONE"], graph.statuses["CANCELLED"]
     expected = {
@@ -129,7 +133,7 @@ async def _search(project: Project, text: str, found: list[int]) -> float:
 
 
 async def critical_path(project: Project) -> float:
-    reply = await _of_project(project, "criticalPath { length tasks { nodes { ref } } }")
+    reply = await of_project(project, "criticalPath { length tasks { nodes { ref } } }")
     path = _known(project, "critical path", project.graph.critical_path)
     expected = {"length": len(path), "tasks": {"nodes": project.refs(path[:PAGE])}}
     expect("The critical path", reply.field()["criticalPath"], expected)
@@ -137,20 +141,21 @@ async def critical_path(project: Project) -> float:
 
 
 async def execution_order(project: Project) -> float:
-    reply = await _of_project(project, "executionOrder { totalCount nodes { wave task { ref } } }")
+    reply = await of_project(project, "executionOrder { totalCount nodes { wave task { ref } } }")
     steps = _known(project, "execution order", project.graph.execution_order)
     expect("The order", reply.field()["executionOrder"], _first_page(project, "wave", steps))
     return reply.seconds
 
 
 async def downstream(project: Project) -> float:
-    reply = await project.api.graphql(_DOWNSTREAM, id=project.ref(1))
+    query = task_query("downstream { totalCount nodes { hops task { ref } } }")
+    reply = await project.api.graphql(query, id=project.ref(1))
     reached = _known(project, "downstream", lambda: project.graph.downstream(1))
     expect("Downstream", reply.field()["downstream"], _first_page(project, "hops", reached))
     return reply.seconds
 
 
-async def _of_project(project: Project, selection: str) -> Reply:
+async def of_project(project: Project, selection: str) -> Reply:
     query = f"query($id: ID!) {{ project(id: $id) {{ {selection} }} }}"
     return await project.api.graphql(query, id=project.identifier)
 

@@ -41,9 +41,19 @@ def record_of(row: Row, result: Result) -> Record:
         "target": str(row.target),
         "met": row.target.is_met(result),
         "failed_calls": result.failed_calls,
+        "error": False,
         "note": result.note,
         "by_size": result.by_size,
     }
+
+
+def record_of_failure(row: Row, error: BaseException) -> Record:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    why = " ".join(f"{type(error).__name__}: {error}".replace("|", " ").split())[:200]
+    blank = dict.fromkeys(("median", "p95", "base", "ratio", "unit"))
+    failed = {"samples": 0, "met": False, "failed_calls": 1, "error": True, "by_size": {}}
+    return {"row": row.name, **blank, "target": str(row.target), **failed, "note": why}
 
 
 def table(records: list[Record]) -> str:
@@ -56,7 +66,7 @@ def line_of(record: Record) -> str:
         *(_amount(record[column], record["unit"]) for column in ("median", "p95", "base")),
         _amount(record["ratio"], "×"),
         record["target"],
-        "met" if record["met"] else "**missed**",
+        "met" if record["met"] else "**failed**" if record["error"] else "**missed**",
     )
 
 

@@ -4,14 +4,17 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from enum import Enum
 from functools import partial
+from typing import Any
 
-from benchmarks import crowds, latency, reads, writes
+from benchmarks import busy, crowds, epics, latency, people, reads, runner, writes
 from benchmarks.latency import Call
+from benchmarks.release import Release
 from benchmarks.results import Result, Target
 from benchmarks.scales import Scale
-from benchmarks.stage import HUBS, Stage
+from benchmarks.stage import HUBS, Prepare, Stage
 from benchmarks.starts import Starts
 from benchmarks.transfers import Transfers
+from tests.support.releases import FIRST_RELEASE
 
 
 class Phase(Enum):
@@ -32,12 +35,26 @@ class Row:
 
 
 def all_rows(scale: Scale) -> list[Row]:
-    return [*_everyday(), *_growth(scale), *_shapes(scale), *_transfers(scale), *_starts()]
+    return [
+        *_everyday(),
+        *_briefings(scale),
+        *_people(scale),
+        *_growth(scale),
+        *_shapes(scale),
+        *_busy(scale),
+        *_against_release(),
+        *_runner(),
+        *_transfers(scale),
+        *_starts(),
+    ]
 
 
-def _near_floor(name: str, call: Call, times: int, graph: str = "medium") -> Row:
-    target = Target("at most", times, "× floor")
-    return Row(name, target, partial(latency.against_floor, call, graph))
+def _floors(times: float) -> Target:
+    return Target("at most", times, "× floor")
+
+
+def _near_floor(name: str, call: Call, times: float, graph: str = "medium", **options: Any) -> Row:
+    return Row(name, _floors(times), partial(latency.against_floor, call, graph, **options))
 
 
 def _everyday() -> list[Row]:
@@ -54,8 +71,8 @@ def _everyday() -> list[Row]:
         _near_floor("create a task", writes.create_task, 8),
         _near_floor("create an edge", writes.create_edge, 8),
         _near_floor("refuse a ring", writes.refuse_ring, 8),
-        _near_floor("mark done", writes.mark_done, 8),
-        _near_floor("claim the next task with its context", writes.claim, 8),
+        _near_floor("mark done", writes.mark_done, 6),
+        _near_floor("claim the next task with its context", writes.claim, 7),
         _near_floor("critical path after a write", path_after_write, 50),
         _near_floor("execution order after a write", order_after_write, 50),
         _near_floor("critical path, nothing changed", reads.critical_path, 3),
@@ -63,7 +80,7 @@ def _everyday() -> list[Row]:
         _near_floor("downstream of the first task, with its count", reads.downstream, 30),
         Row(
             f"contexts a second, {crowds.CALLERS} clients",
-            Target("at least", 1 / 3, "× floor"),
+            Target("at least", 0.33, "× floor"),
             crowds.context_rate,
         ),
         Row(
@@ -74,14 +91,79 @@ def _everyday() -> list[Row]:
     ]
 
 
+def _briefings(scale: Scale) -> list[Row]:
+    nested = partial(_near_floor, prepare=epics.add_epics_and_rules)
+    name, children = f"context three levels deep, {epics.RULES} rules", f"{scale.neighbours:,}"
+    return [
+        nested(name, epics.nested_context, 3.5),
+        nested(f"{name}, earlier work", epics.nested_context_with_earlier_work, 10),
+        _near_floor("claim with the default briefing", writes.claim_with_earlier_work, 15),
+        Row(f"give an epic of {children} a prerequisite", _floors(500), epics.give_a_prerequisite),
+        Row(f"finish a child of an epic of {children}", _floors(8), epics.finish_a_child),
+    ]
+
+
+def _people(scale: Scale) -> list[Row]:
+    def row(name: str, call: Call, times: int, prepare: Prepare) -> Row:
+        return _near_floor(f"{name}, at {scale.large:,}", call, times, "large", prepare=prepare)
+
+    events = scale.events_in_a_day
+    return [
+        row("first page of attention", people.attention, 5, people.leave_questions_and_reviews),
+        row(
+            "claim a review with its context",
+            people.claim_a_review,
+            8,
+            people.leave_questions_and_reviews,
+        ),
+        row(
+            f"digest of {events:,} events",
+            people.digest,
+            100,
+            partial(people.do_a_days_work, events),
+        ),
+    ]
+
+
+def _busy(scale: Scale) -> list[Row]:
+    return [
+        Row(
+            f"a write beside {scale.waiters} waiting claimers and {scale.busy_tasks:,} busy tasks",
+            Target("at most", 2, "× alone"),
+            busy.write_beside_waiters,
+        ),
+        Row(f"an empty claim among {scale.medium:,} busy tasks", _floors(10), busy.empty_claim),
+    ]
+
+
+def _against_release() -> list[Row]:
+    runs, row, unit = Release(), partial(Row, needs_embedded=True), f"× {FIRST_RELEASE}"
+    workers = f"tasks of {crowds.CALLERS} workers"
+    return [
+        row("against the first release: mark done", Target("at most", 0.6, unit), runs.mark_done),
+        row(f"against the first release: {workers}", Target("at least", 1.5, unit), runs.workers),
+    ]
+
+
+def _runner() -> list[Row]:
+    runs, ideal = runner.Runs(), Target("at most", 1.3, "× the ideal time")
+    return [
+        Row("runner: 50 agents finish 200 tasks in four waves", ideal, runs.duration),
+        Row("runner: peak memory with 50 agents", Target("under", 200, "MB"), runs.memory),
+    ]
+
+
 def _growth(scale: Scale) -> list[Row]:
-    def row(name: str, call: Call, times: float = 1.3, base: str = "small") -> Row:
+    def row(name: str, call: Call, times: float = 1.3, base: str = "small", **options: Any) -> Row:
         target = Target("at most", times, f"× at {getattr(scale, base):,}")
-        measure = partial(latency.against_size, call, base)
+        measure = partial(latency.against_size, call, base, **options)
         return Row(f"growth to {scale.large:,}: {name}", target, measure)
 
+    nested = partial(row, prepare=epics.add_epics_and_rules)
     return [
         row("context", reads.context),
+        nested("context three levels deep", epics.nested_context),
+        nested("the same with earlier work", epics.nested_context_with_earlier_work, 2.5),
         row("ready", reads.ready),
         row("create a task", writes.create_task),
         row("mark done", writes.mark_done),
@@ -109,7 +191,11 @@ def _shapes(scale: Scale) -> list[Row]:
             partial(latency.against_ordinary_context, "cancelled-5x12", 5),
         ),
         _near_floor(
-            f"finish a task with {many} dependents", writes.finish_first_task, 500, "dependents"
+            f"finish a task with {many} dependents",
+            writes.finish_first_task,
+            500,
+            "dependents",
+            is_slow=True,
         ),
     ]
 
@@ -122,6 +208,12 @@ def _transfers(scale: Scale) -> list[Row]:
         row(f"growth to {large}: import", linear, runs.import_growth),
         row(f"growth to {large}: export", linear, runs.export_growth),
         row(f"import {medium} tasks", Target("at least", 2_000, "a second"), runs.import_rate),
+        row(
+            f"import {medium} unchanged tasks again",
+            Target("at most", 0.5, "× the first"),
+            runs.reimport,
+        ),
+        row(f"growth to {large}: import again", linear, runs.reimport_growth),
         row(f"peak memory at {large}: API", Target("under", 500, "MB"), runs.api_memory),
         row(
             f"peak memory at {large}: Neo4j",

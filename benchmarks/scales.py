@@ -8,7 +8,10 @@ class Scale:
     small: int
     medium: int
     large: int
-    neighbours: int  # of the tasks with the most prerequisites or dependents
+    neighbours: int  # the most prerequisites, dependents or children of one task
+    busy_tasks: int
+    waiters: int
+    events_in_a_day: int
     first_warm_up_seconds: float
     warm_up_blocks: int
     blocks: int
@@ -16,7 +19,8 @@ class Scale:
     block_seconds: float  # ends a block of slow calls early
     calls_for_a_rate: int
     tasks_for_workers: int
-    repeats: int  # of imports, exports and starts
+    repeats: int  # of imports, exports and rates
+    restarts: int
 
 
 FULL = Scale(
@@ -24,20 +28,27 @@ FULL = Scale(
     medium=10_000,
     large=100_000,
     neighbours=5_000,
-    first_warm_up_seconds=20,
-    warm_up_blocks=4,
-    blocks=10,
-    block_calls=30,
-    block_seconds=0.2,
-    calls_for_a_rate=320,
-    tasks_for_workers=800,
+    busy_tasks=3_000,
+    waiters=200,
+    events_in_a_day=1_000,
+    first_warm_up_seconds=15,
+    warm_up_blocks=3,
+    blocks=8,
+    block_calls=25,
+    block_seconds=0.15,
+    calls_for_a_rate=240,
+    tasks_for_workers=360,
     repeats=3,
+    restarts=2,
 )
 TINY = Scale(
     small=100,
     medium=200,
     large=300,
     neighbours=100,
+    busy_tasks=30,
+    waiters=4,
+    events_in_a_day=20,
     first_warm_up_seconds=0,
     warm_up_blocks=1,
     blocks=2,
@@ -46,4 +57,5 @@ TINY = Scale(
     calls_for_a_rate=16,
     tasks_for_workers=20,
     repeats=1,
+    restarts=1,
 )

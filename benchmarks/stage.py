@@ -3,30 +3,32 @@
 import asyncio
 import gc
 import json
-import re
 import secrets
 import subprocess
 import sys
 import time
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import psutil
 
-from benchmarks import generator
-from benchmarks.client import HOST, Client, expect, mutation
+from benchmarks import generator, reads
+from benchmarks.client import Client, expect, mutation
 from benchmarks.graph import Graph
 from benchmarks.project import Project
 from benchmarks.scales import Scale
 from piyaz_gql.settings import Settings
-from tests.support.servers import Server, environment, eventually, free_port
+from tests.support.servers import Server, environment, eventually, free_port, login
 
 ROOT = Path(__file__).parents[1]
 HUBS = 4  # tasks that have the many prerequisites, so that the task can vary
 _FIND = "query($id: ID!) { project(id: $id) { progress { total } } }"
 _SEARCH = 'query($id: ID!) { project(id: $id) { tasks(filter: {text: "1"}) { totalCount } } }'
+
+Prepare = Callable[[Project], Awaitable[None]]
 
 
 def say(message: str) -> None:
@@ -34,11 +36,13 @@ def say(message: str) -> None:
 
 
 class Stage:
-    def __init__(self, server: Server, scale: Scale) -> None:
+    def __init__(self, server: Server, scale: Scale, has_earlier_work: bool = True) -> None:
         self.server = server
         self.scale = scale
         self.is_embedded = "NEO4J_URI" not in server.settings
         self.floor_port = free_port()
+        self._context_field = reads.WITHOUT_EARLIER_WORK if has_earlier_work else reads.BRIEFING
+        self._tokens: list[str] = []
         self._clients: list[Client] = []
         self.api = self.new_client(server.port)
         self.floor = self.new_client(self.floor_port)
@@ -49,8 +53,8 @@ class Stage:
         with suppress(FileNotFoundError):
             self._record = json.loads(self._record_file.read_text())
 
-    def new_client(self, port: int) -> Client:
-        self._clients.append(Client(port, self.server.token))
+    def new_client(self, port: int, token: str | None = None) -> Client:
+        self._clients.append(Client(port, token or self.server.token))
         return self._clients[-1]
 
     def close_clients(self) -> None:
@@ -60,11 +64,7 @@ class Stage:
     def login(self) -> dict[str, str]:
         if not self.is_embedded:
             return {k: v for k, v in self.server.settings.items() if k.startswith("NEO4J_")}
-        home = self.server.data_dir / "neo4j"
-        config = (home / "conf" / "neo4j.conf").read_text()
-        (port,) = re.findall(r"^server\.bolt\.listen_address=.*:(\d+)$", config, re.MULTILINE)
-        password = (home / "password").read_text().strip()
-        return {"NEO4J_URI": f"bolt://{HOST}:{port}", "NEO4J_PASSWORD": password}
+        return login(self.server)
 
     async def project(self, name: str) -> Project:
         if name not in self._projects:
@@ -72,7 +72,7 @@ class Stage:
             if identifier and identifier not in self._record["dirty"]:
                 found = (await self.api.graphql(_FIND, id=identifier)).field()
                 expect("The kept project", found, {"progress": {"total": self.size(name)}})
-                self._projects[name] = Project(identifier, self.graph(name), self.api)
+                self._projects[name] = await self._open(identifier, self.graph(name))
             else:
                 await self.load(name)
         return self._projects[name]
@@ -82,7 +82,7 @@ class Stage:
         graph = self.graph(name)
         say(f"importing {self._key(name)}")
         await self._delete(self._key(name))
-        identifier = f"B{secrets.token_hex(4).upper()}"
+        identifier = _new_identifier()
         file = b"".join(generator.beads_lines(graph))
         reply = await self.api.request("POST", f"/import?identifier={identifier}", file)
         self._record["identifiers"][self._key(name)] = identifier
@@ -90,29 +90,62 @@ class Stage:
         report = reply.json()
         expect("Imported statuses", report["statuses"], dict(+graph.statuses))
         expect("Imported edges", report["edges"]["DEPENDS_ON"], graph.edge_count)
-        # A search waits for the text index, whose work would otherwise fall on the next row.
-        (await self.api.graphql(_SEARCH, id=identifier)).field()
-        self._projects[name] = Project(identifier, graph, self.api)
+        await self._await_text_index(identifier)
+        self._projects[name] = await self._open(identifier, graph)
         return reply.seconds
+
+    async def planned(
+        self, name: str, plans: Callable[[Project], list[list[dict[str, object]]]]
+    ) -> Project:
+        """A project with no graph beside it, for what an import cannot say. Nothing is undone."""
+        if name not in self._projects:
+            say(f"planning {name}")
+            await self._delete(name)
+            identifier = _new_identifier()
+            await self._administer(
+                "projectCreate", title=name, identifier=identifier, status="ACTIVE"
+            )
+            self._record["identifiers"][name] = identifier
+            self._save()
+            project = await self._open(identifier, Graph([]))
+            for tasks in plans(project):
+                await project.plan(
+                    {f"t{n}": {**it, "status": "PLANNED"} for n, it in enumerate(tasks)}
+                )
+            await self._await_text_index(identifier)
+            self._projects[name] = project
+        return self._projects[name]
 
     def size(self, name: str) -> int:
         return len(self.graph(name).tasks)
 
     @asynccontextmanager
-    async def using(self, *names: str) -> AsyncIterator[list[Project]]:
-        """Undoes the writes made inside. If that is cut short, the next run loads afresh."""
+    async def using(
+        self, *names: str, prepare: Prepare | None = None
+    ) -> AsyncIterator[list[Project]]:
+        """Undoes the writes made inside. If that fails, the project is loaded afresh."""
         projects = [await self.project(name) for name in names]
         self._record["dirty"] += [project.identifier for project in projects]
         self._save()
-        yield projects
-        for project in projects:
-            await project.restore()
-            self._record["dirty"].remove(project.identifier)
-        self._save()
+        try:
+            for project in projects if prepare else ():
+                await prepare(project)
+            yield projects
+        finally:
+            for name in names:
+                del self._projects[name]
+            for name, project in zip(names, projects, strict=True):
+                await project.restore()
+                await reads.progress(project)
+                self._projects[name] = project
+                self._record["dirty"].remove(project.identifier)
+            self._save()
 
     async def delete_projects(self) -> None:
         for key in list(self._record["identifiers"]):
             await self._delete(key)
+        for name in self._tokens:
+            await self._administer("tokenRevoke", name=name)
 
     @contextmanager
     def running_floor(self) -> Iterator[None]:
@@ -155,11 +188,29 @@ class Stage:
     async def _delete(self, key: str) -> None:
         if identifier := self._record["identifiers"].pop(key, None):
             self._save()
-            fields = {"projectId": identifier, "preview": False}
-            (await self.api.graphql(mutation("projectDelete"), input=fields)).payload()
+            await self._administer("projectDelete", projectId=identifier, preview=False)
+
+    async def _open(self, identifier: str, graph: Graph) -> Project:
+        name = f"benchmark-{secrets.token_hex(4)}"
+        fields = {"name": name, "role": "WRITE", "projectIds": [identifier]}
+        secret = (await self._administer("tokenCreate", "secret", **fields))["secret"]
+        self._tokens.append(name)
+        client = self.new_client(self.server.port, secret)
+        return Project(identifier, graph, client, self._context_field)
+
+    async def _await_text_index(self, identifier: str) -> None:
+        """A search waits for it. Its work would otherwise fall on the next row."""
+        (await self.api.graphql(_SEARCH, id=identifier)).field()
+
+    async def _administer(self, name: str, selection: str = "", /, **fields: object) -> Any:
+        return (await self.api.graphql(mutation(name, selection), input=fields)).payload()
 
     def _save(self) -> None:
         self._record_file.write_text(json.dumps(self._record))
+
+
+def _new_identifier() -> str:
+    return f"B{secrets.token_hex(4).upper()}"
 
 
 def _is_listening(process: subprocess.Popen[bytes]) -> bool:

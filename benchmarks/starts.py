@@ -48,7 +48,7 @@ class Starts:
         (warm,) = await interleave(stage.scale, partial(reads.context, project))
         self.warm_context = median(warm)
         arguments = _stock(server.neo4j_process().cmdline()[1:])
-        for _ in range(stage.scale.repeats):
+        for _ in range(stage.scale.restarts):
             stage.close_clients()
             await asyncio.to_thread(server.stop)
             log_file = server.folder / "bare-neo4j.log"

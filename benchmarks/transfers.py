@@ -7,6 +7,7 @@ from statistics import median
 
 import orjson
 
+from benchmarks import generator, reads
 from benchmarks.client import expect
 from benchmarks.project import Project
 from benchmarks.results import Result
@@ -16,6 +17,7 @@ from benchmarks.stage import Stage
 @dataclass
 class Transfers:
     imports: dict[str, list[float]] = field(default_factory=dict)
+    reimports: dict[str, list[float]] = field(default_factory=dict)
     exports: dict[str, list[float]] = field(default_factory=dict)
 
     async def import_rate(self, stage: Stage) -> Result:
@@ -27,6 +29,14 @@ class Transfers:
         if "large" not in self.imports:
             await self._import(stage, _large_among_medium(stage))
         return Result(self.imports["large"], "s", median(self.imports["medium"]))
+
+    async def reimport(self, stage: Stage) -> Result:
+        await self.import_rate(stage)
+        return Result(await self._reimport(stage, "medium"), "s", median(self.imports["medium"]))
+
+    async def reimport_growth(self, stage: Stage) -> Result:
+        base = median(await self._reimport(stage, "medium"))
+        return Result(await self._reimport(stage, "large"), "s", base)
 
     async def export_growth(self, stage: Stage) -> Result:
         if not self.exports:
@@ -43,14 +53,33 @@ class Transfers:
 
     async def _peak_memory(self, stage: Stage, pid: int) -> Result:
         await self.import_growth(stage)
+        await self.reimport_growth(stage)
         await self.export_growth(stage)
         (kibibytes,) = re.findall(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
         return Result([int(kibibytes) * 1024 / 1e6], "MB")
 
     async def _import(self, stage: Stage, names: list[str]) -> None:
-        await stage.load("medium")  # to warm up
+        await stage.load("small")  # to warm up
         for name in names:
             self.imports.setdefault(name, []).append(await stage.load(name))
+
+    async def _reimport(self, stage: Stage, name: str) -> list[float]:
+        if name not in self.reimports:
+            project, repeats = (
+                await stage.project(name),
+                1 if name == "large" else stage.scale.repeats,
+            )
+            file = b"".join(generator.beads_lines(project.graph))
+            self.reimports[name] = [await _import_again(project, file) for _ in range(repeats)]
+        return self.reimports[name]
+
+
+async def _import_again(project: Project, file: bytes) -> float:
+    before = (await reads.of_project(project, "revision")).field()
+    reply = await project.api.request("POST", f"/import?into={project.identifier}", file)
+    reply.json()
+    expect("After the same file", (await reads.of_project(project, "revision")).field(), before)
+    return reply.seconds
 
 
 def _large_among_medium(stage: Stage) -> list[str]:

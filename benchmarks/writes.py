@@ -2,31 +2,29 @@
 
 from collections.abc import Awaitable, Callable
 
-from benchmarks import generator
-from benchmarks.client import Client, Reply, expect, mutation
+from benchmarks import text
+from benchmarks.client import Client, Reply, expect, keyed, mutation
 from benchmarks.project import Project
-from benchmarks.reads import check_briefing
+from benchmarks.reads import BRIEFING, check_briefing
 
 _CREATE_TASK = mutation("taskCreate", "task { ref }")
 _CREATE_EDGE = mutation("edgeCreate", "edge { id }")
 _FINISH = mutation("taskUpdate", "task { ref } nowReady { ref }")
-_CLAIM = mutation("claimAcquire", "claimToken task { ref context(depth: AGENT) { markdown } }")
 _MOST_NOW_READY = 250
 _LONGEST_RING = 12
 _EDGE_REACH = 20
-_ANY_NUMBER_OF_ATTEMPTS = 2**30  # undoing a claim leaves its attempt counted
+ANY_NUMBER_OF_ATTEMPTS = 2**30  # undoing a claim leaves its attempt counted
 
 
 async def create_task(project: Project) -> float:
     random = project.random
     task = {
-        "title": generator.prose(random, 30),
-        "description": generator.prose(random, 800),
-        "acceptanceCriteria": generator.criteria(random),
+        "title": text.prose(random, 30),
+        "description": text.prose(random, 800),
+        "acceptanceCriteria": text.criteria(random),
         "status": "PLANNED",
     }
-    fields = {"projectId": project.identifier, "task": task}
-    reply = await project.api.graphql(_CREATE_TASK, input=fields)
+    reply = await project.write(_CREATE_TASK, projectId=project.identifier, task=task)
     ref = reply.payload()["task"]["ref"]
     project.note_task(ref)
     stored = await project.api.graphql("query($id: ID!) { task(id: $id) { title } }", id=ref)
@@ -70,9 +68,9 @@ async def _link(project: Project, source: int, target: int) -> Reply:
         "sourceTaskId": project.ref(source),
         "targetTaskId": project.ref(target),
         "edgeType": "DEPENDS_ON",
-        "note": generator.prose(project.random, 90),
+        "note": text.prose(project.random, 90),
     }
-    return await project.api.graphql(_CREATE_EDGE, input=fields)
+    return await project.write(_CREATE_EDGE, **fields)
 
 
 async def mark_done(project: Project) -> float:
@@ -85,10 +83,14 @@ async def finish_first_task(project: Project) -> float:
     return await _finish(project, 1)
 
 
-async def claim(project: Project) -> float:
+async def claim_with_earlier_work(project: Project) -> float:
+    return await claim(project, BRIEFING)
+
+
+async def claim(project: Project, context_field: str | None = None) -> float:
     await _keep_work_available(project)
     number = project.graph.queue[0]
-    reply = await ask_claim(project.api, project, "worker")
+    reply = await ask_claim(project.api, project, "worker", context_field)
     claimed = reply.payload()
     expect("The claimed task", claimed["task"]["ref"], project.ref(number))
     check_briefing(claimed["task"]["context"]["markdown"], project, number)
@@ -101,27 +103,31 @@ async def after_a_write(read: Callable[[Project], Awaitable[float]], project: Pr
     return await read(project)
 
 
-async def ask_claim(client: Client, project: Project, worker: str) -> Reply:
+async def ask_claim(
+    client: Client, project: Project, worker: str, context_field: str | None = None
+) -> Reply:
     fields = {
         "projectId": project.identifier,
         "worker": worker,
-        "maxAttempts": _ANY_NUMBER_OF_ATTEMPTS,
+        "maxAttempts": ANY_NUMBER_OF_ATTEMPTS,
     }
-    return await client.graphql(_CLAIM, input=fields)
+    selection = f"claimToken task {{ ref {context_field or project.context_field} }}"
+    return await client.graphql(mutation("claimAcquire", selection), input=keyed(**fields))
 
 
 async def ask_finish(client: Client, project: Project, number: int, token: str | None) -> Reply:
     fields = {
         "taskId": project.ref(number),
         "status": "DONE",
-        "executionRecord": generator.prose(project.random, 600),
+        "executionRecord": text.prose(project.random, 600),
     }
-    return await client.graphql(_FINISH, input=fields | ({"claimToken": token} if token else {}))
+    held = {"claimToken": token} if token else {}
+    return await client.graphql(_FINISH, input=keyed(**fields, **held))
 
 
 async def _finish(project: Project, number: int, token: str | None = None) -> float:
     reply = await ask_finish(project.api, project, number, token)
-    now_ready = project.refs(project.note_done(number)[:_MOST_NOW_READY])
+    now_ready = project.refs(project.note_status(number, "DONE")[:_MOST_NOW_READY])
     expect(f"Ready after {project.ref(number)}", reply.payload()["nowReady"], now_ready)
     return reply.seconds
 

@@ -26,7 +26,7 @@ _ATTEMPTS = 4
 _NO_SUCH_DATABASE = "Neo.ClientError.Database.DatabaseNotFound"
 _NEEDED_FIRST = ("read_neighbourhood",)
 _NEEDED_SOON = (
-    *("find_projects", "find_tasks", "list_queue"),
+    *("find_projects", "find_tasks", "list_queue", "find_earlier_work"),
     *("lock_project", "save_changes", "lock_for_work"),
 )
 _CONTEXT = "query($id: ID!) { task(id: $id) { context(depth: AGENT) { markdown } } }"

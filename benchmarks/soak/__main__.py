@@ -82,6 +82,7 @@ class Soak:
             "Kills": f"{len(recoveries)}; the slowest recovery {max(recoveries, default=0):.1f} s",
             "Reads answered": f"{ledger.reads:,}",
             "Writes acknowledged": _tally(Counter(w.kind for w in ledger.writes if w.acknowledged)),
+            "Epics and open questions": f"{len(ledger.epics):,} and {len(ledger.open_questions):,}",
             "Writes refused": _tally(ledger.refusals),
             "Connections lost or refused": f"{ledger.lost_connections:,}",
             "UNAVAILABLE answers": f"{len(waits):,}; the slowest {max(waits, default=0):.1f} s",

@@ -38,7 +38,8 @@ def faults(ledger: Ledger, exports: dict[str, list[Record]]) -> dict[str, int]:
     stored = Counter(mark for export in exports.values() for mark in _stored_marks(export))
     copies = [(write, [stored[mark] for mark in write.marks]) for write in ledger.writes]
     main, imported = exports[PROJECT], [it for name, it in exports.items() if name != PROJECT]
-    done = {task["ref"] for task in _of_kind("task", main) if task["status"] == "DONE"}
+    statuses = {task["ref"]: task["status"] for task in _of_kind("task", main)}
+    done = {ref for ref, status in statuses.items() if status == "DONE"}
     edges, revisions = edges_of_an_import(), _expected_revisions(main)
     return {
         "Writes lost": sum(write.acknowledged and not any(found) for write, found in copies),
@@ -50,6 +51,12 @@ def faults(ledger: Ledger, exports: dict[str, list[Record]]) -> dict[str, int]:
         "Imports with the wrong edges": sum(len(_of_kind("edge", it)) != edges for it in imported),
         "Finished tasks not DONE, or finished twice": (
             len(ledger.finished_refs) - len(done.intersection(ledger.finished_refs))
+        ),
+        "Epics DONE before their children, or not after them": sum(
+            (epic in done) != done.issuperset(children) for epic, children in ledger.epics.items()
+        ),
+        "Tasks that went on without their answer": sum(
+            statuses[asker] != "PLANNED" for asker in ledger.open_questions.values()
         ),
         "Projects with a gap or a repeat in their revisions": sum(
             [event["revision"] for event in _of_kind("event", export)]
@@ -88,3 +95,5 @@ def _stored_marks(export: list[Record]) -> Iterator[str]:
     for event in _of_kind("event", export):
         if event["type"] == "CLAIM_ACQUIRED":
             yield from marks_in(event["worker"])
+        elif event.get("field") == "review":
+            yield from marks_in(event["after"])

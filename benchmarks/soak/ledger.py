@@ -23,6 +23,8 @@ class Write:
 class Ledger:
     writes: list[Write] = field(default_factory=list)
     finished_refs: list[str] = field(default_factory=list)
+    epics: dict[str, list[str]] = field(default_factory=dict)  # each with its children
+    open_questions: dict[str, str] = field(default_factory=dict)  # each with its asker
     revisions_seen: list[int] = field(default_factory=list)
     subscriptions: int = 0
     reads: int = 0

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from random import Random
+from typing import Any
 
 import orjson
 from websockets import ConnectionClosed, InvalidMessage
@@ -10,13 +11,15 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from benchmarks import generator
 from benchmarks.client import HOST, WrongAnswer
-from benchmarks.reads import CONTEXT
+from benchmarks.reads import BRIEFING, task_query
 from benchmarks.soak.caller import PAUSE_SECONDS, Caller
 from benchmarks.soak.ledger import Ledger
+from benchmarks.text import prose
 from tests.support.servers import Server
 
 PROJECT = "SOAK"
 _PLAN_TASKS = 5
+_EPIC_CHILDREN = 3
 _IMPORT_TASKS = 200
 _EVENTS = """subscription($id: ID!, $after: Int) {
   events(projectId: $id, afterRevision: $after) { revision }
@@ -28,6 +31,7 @@ class Agent:
         self._caller = caller
         self._refs = refs  # shared, so that agents work on each other's tasks
         self._random = Random(seed)
+        self._ledger = caller.ledger
         self._new_mark = caller.ledger.new_mark
 
     async def work_until(self, stop: asyncio.Event) -> None:
@@ -38,8 +42,14 @@ class Agent:
             self._create_task: 12,
             self._create_edge: 10,
             self._append: 12,
-            self._claim_and_finish: 14,
+            self._claim_and_finish: 10,
+            self._claim_and_submit: 4,
+            self._review: 4,
+            self._claim_and_ask: 2,
+            self._answer: 2,
+            self._attention: 2,
             self._plan: 3,
+            self._epic: 1,
             self._import: 0.3,
         }
         while not stop.is_set():
@@ -50,10 +60,10 @@ class Agent:
         return self._random.choice(self._refs)
 
     def _text(self, mark: str, characters: int = 90) -> str:
-        return f"{generator.prose(self._random, characters)} {mark}"
+        return f"{prose(self._random, characters)} {mark}"
 
     def _task(self, mark: str) -> dict[str, str]:
-        description = generator.prose(self._random, 800)
+        description = prose(self._random, 800)
         return {"title": self._text(mark, 30), "description": description, "status": "PLANNED"}
 
     def _edge(self, source: str, target: str, mark: str) -> dict[str, str]:
@@ -61,7 +71,7 @@ class Agent:
         return ends | {"edgeType": "DEPENDS_ON", "note": self._text(mark)}
 
     async def _context(self) -> None:
-        await self._caller.read(CONTEXT, id=self._some_ref())
+        await self._caller.read(task_query(BRIEFING), id=self._some_ref())
 
     async def _ready(self) -> None:
         query = "query($id: ID!) { project(id: $id) { ready { nodes { ref title } } } }"
@@ -92,18 +102,67 @@ class Agent:
         fields = {"taskId": self._some_ref(), "appendExecutionRecord": self._text(mark)}
         await self._caller.write("taskUpdate", "", [mark], **fields)
 
+    async def _claim(self, kind: str = "IMPLEMENT") -> dict[str, str] | None:
+        """The fields by which its holder names the claim."""
+        worker, depth = self._new_mark(), "REVIEW" if kind == "REVIEW" else "AGENT"
+        selection = f"claimToken task {{ ref context(depth: {depth}) {{ markdown }} }}"
+        fields = {"projectId": PROJECT, "worker": worker, "kind": kind}
+        claimed = await self._caller.write("claimAcquire", selection, [worker], **fields)
+        return claimed and {"taskId": claimed["task"]["ref"], "claimToken": claimed["claimToken"]}
+
+    async def _must(self, name: str, selection: str, text_field: str, **fields: object) -> Any:
+        """A write that nobody else can get in the way of."""
+        fields[text_field] = self._text(mark := self._new_mark())
+        if not (payload := await self._caller.write(name, selection, [mark], **fields)):
+            raise WrongAnswer(f"{name} was refused: {fields}")
+        return payload
+
     async def _claim_and_finish(self) -> None:
-        worker, mark = self._new_mark(), self._new_mark()
-        selection = "claimToken task { ref context(depth: AGENT) { markdown } }"
-        fields = {"projectId": PROJECT, "worker": worker}
-        if not (claimed := await self._caller.write("claimAcquire", selection, [worker], **fields)):
-            return
-        ref = claimed["task"]["ref"]
-        fields = {"taskId": ref, "claimToken": claimed["claimToken"], "status": "DONE"}
-        fields["appendExecutionRecord"] = self._text(mark, 600)
-        if not await self._caller.write("taskUpdate", "nowReady { ref }", [mark], **fields):
-            raise WrongAnswer(f"The holder of the claim on {ref} could not finish it.")
-        self._caller.ledger.finished_refs.append(ref)
+        if held := await self._claim():
+            selection = "nowReady { ref }"
+            await self._must(
+                "taskUpdate", selection, "appendExecutionRecord", **held, status="DONE"
+            )
+            self._ledger.finished_refs.append(held["taskId"])
+
+    async def _claim_and_submit(self) -> None:
+        if held := await self._claim():
+            await self._must("taskUpdate", "", "appendExecutionRecord", **held, status="IN_REVIEW")
+
+    async def _review(self) -> None:
+        if held := await self._claim("REVIEW"):
+            verdict = self._random.choice(["APPROVE", "APPROVE", "REQUEST_CHANGES"])
+            await self._must("reviewSubmit", "", "note", **held, verdict=verdict)
+            if verdict == "APPROVE":
+                self._ledger.finished_refs.append(held["taskId"])
+
+    async def _claim_and_ask(self) -> None:
+        if held := await self._claim():
+            asked = await self._must("questionAsk", "question { ref }", "text", **held)
+            self._ledger.open_questions[asked["question"]["ref"]] = held["taskId"]
+
+    async def _answer(self) -> None:
+        if self._ledger.open_questions:
+            ref, _ = self._ledger.open_questions.popitem()
+            await self._must("questionAnswer", "nowReady { ref }", "answer", questionId=ref)
+            self._ledger.finished_refs.append(ref)
+
+    async def _attention(self) -> None:
+        query = (
+            "query($id: ID!) { project(id: $id) { attention { nodes { reason task { ref } } } } }"
+        )
+        await self._caller.read(query, id=PROJECT)
+
+    async def _epic(self) -> None:
+        """Its children are urgent, so that they are worked off and it finishes itself."""
+        epic, *children = keys = [self._new_mark() for _ in range(1 + _EPIC_CHILDREN)]
+        tasks = {epic: self._task(epic)}
+        tasks |= {it: self._task(it) | {"parentId": epic, "priority": "URGENT"} for it in children}
+        fields = {"projectId": PROJECT, "tasks": [{"key": k, "task": t} for k, t in tasks.items()]}
+        applied = await self._caller.write("planApply", "created { task { ref } }", keys, **fields)
+        epic_ref, *child_refs = (created["task"]["ref"] for created in applied["created"])
+        self._ledger.epics[epic_ref] = child_refs
+        self._refs += child_refs
 
     async def _plan(self) -> None:
         keys = [self._new_mark() for _ in range(_PLAN_TASKS)]
