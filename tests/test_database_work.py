@@ -136,3 +136,13 @@ def test_a_batch_costs_the_same_however_much_follows_it(api, driver, name):
         return database_hits(driver, name, args | batch)
 
     assert 10 < hits(20) == hits(500)
+
+
+def test_a_childs_briefing_costs_the_same_however_many_siblings_it_has(api, driver):
+    def hits(count):
+        children = {str(n): {"title": "T", "parentId": "epic"} for n in range(count)}
+        ref = api.plan(api.new_project(), {"epic": {"title": "T"}, **children})["30"]
+        args = neighbourhoods.arguments([ref], "AGENT", 32000)
+        return database_hits(driver, "read_neighbourhood", args)
+
+    assert 150 < hits(100) == hits(600)

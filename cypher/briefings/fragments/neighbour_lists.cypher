@@ -1,5 +1,5 @@
 // Gathers rows into `lists`: each with its name, its total and as many entries as can be shown.
-WITH list, d, hop, edges ORDER BY place, d.number
+WITH list, d, hop, edges ORDER BY place
 WITH list, collect({d: d, hop: hop, edges: edges}) AS entries
 WITH list, entries, list IN ['prerequisites', 'abandoned'] AS with_work
 // Past the leading ones, an entry is shown whole or not at all, but for its hop-2 texts. So the
