@@ -54,7 +54,7 @@ def test_a_read_is_repeated_only_with_patience_and_until_it_is_given_up(api):
 
 
 def test_a_write_that_takes_no_key_is_not_repeated(api, project):
-    with bad_line(api, "hang up") as url, pytest.raises(Unavailable):
+    with bad_line(api, "hang up") as url, pytest.raises(Unavailable, match="look before"):
         Client(url).mutate("projectDelete", projectId=project, preview=False)
 
 

@@ -78,7 +78,15 @@ class Client(Connection):
         if mutation not in _HARMLESS_TO_REPEAT | _SENT_ONCE:
             given.setdefault("idempotencyKey", os.urandom(16).hex())
         patience = 0 if mutation in _SENT_ONCE else max(self._patience, WRITE_PATIENCE_SECONDS)
-        payload: Json = self._data(document, {"input": given}, patience)[mutation]
+        try:
+            payload: Json = self._data(document, {"input": given}, patience)[mutation]
+        except Unavailable as failure:
+            if not self._has_seen_server:
+                raise
+            # The server's advice is to use the same key again, which ends with this call.
+            cause = str(failure).partition(". ")[0].rstrip(".")
+            advice = "The write may or may not have happened: look before you repeat it."
+            raise Unavailable(f"{cause}. {advice}") from None
         if errors := payload.pop("userErrors"):
             raise Refused(errors, payload)
         return payload
