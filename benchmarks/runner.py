@@ -20,7 +20,9 @@ WAVES = 4
 _DONE = "query($id: ID!) { project(id: $id) { progress { done } } }"
 # It fails unless the files of its prerequisites, which its briefing names, are in its worktree.
 _AGENT = """
-for file in $(grep -o 'needs-[0-9]*'); do test -f "$file" || exit 1; done
+for file in $(grep -o "task ${PIYAZ_GQL_TASK##*-} reads needs-[0-9]*" | cut -d " " -f 4); do
+    test -f "$file" || exit 1
+done
 sleep "$0"
 echo done > "needs-${PIYAZ_GQL_TASK##*-}"
 """
@@ -96,7 +98,9 @@ def _waves(crew: Crew) -> list[dict[str, object]]:
     def task(wave: int, place: int) -> dict[str, object]:
         places = {place, (place + 1) % crew.agents} if wave else set()
         numbers = [(wave - 1) * crew.agents + other + 1 for other in places]
-        needs = [{"targetTaskId": f"t{n}", "note": f"Reads the file needs-{n}"} for n in numbers]
+        # A briefing shows its dependents' notes too, so each says whose it is.
+        reads = f"The agent of task {wave * crew.agents + place + 1} reads"
+        needs = [{"targetTaskId": f"t{n}", "note": f"{reads} needs-{n}"} for n in numbers]
         title = f"Task {place + 1} of wave {wave + 1}"
         key = f"t{wave * crew.agents + place + 1}"
         return {"key": key, "task": {"title": title, "dependsOn": needs}}
