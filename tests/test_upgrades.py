@@ -1,17 +1,20 @@
 """What the first release stored opens whole, and its programs work against today's server."""
 
 import json
+import signal
 import subprocess
 import sys
 from types import SimpleNamespace
 
 import pytest
 from support.client import TASK, Api, refs
+from support.relay import COMMIT, Relay
 from support.releases import FIRST_RELEASE, check_out
-from support.servers import COMMAND, Server, environment
+from support.servers import COMMAND, Server, driver_of, environment, login
 
 ADMIN = "an-admin-token-for-the-upgrade-test"
 PROJECTS = ("SHOP", "OLD", "BEADS")
+ISSUES = 1_200  # several batches of the migration
 
 
 def everything(api, project):
@@ -31,7 +34,12 @@ def beads_file(count):
     def issue(n):
         needs = [{"issue_id": f"b{n}", "depends_on_id": f"b{n - 1}", "type": "blocks"}]
         status = ["closed", "in_progress", "open", "open"][n % 4]
-        given = {"id": f"b{n}", "title": f"Issue {n}", "status": status, "design": f"plan{n}"}
+        given = {
+            "id": f"b{n}",
+            "title": f"Issue {n}",
+            "status": status,
+            "design": f"Blueprint plan{n}",
+        }
         return given | {"dependencies": needs * (n % 4 > 0)}
 
     return "\n".join(json.dumps(issue(n)) for n in range(count))
@@ -39,7 +47,7 @@ def beads_file(count):
 
 def fill(api):
     api.new_project(identifier="OLD")
-    api.import_file(beads_file(1200), identifier="BEADS").raise_for_status()
+    api.import_file(beads_file(ISSUES), identifier="BEADS").raise_for_status()
     held, sent_back = api.new_task("OLD", "Held"), api.new_task("OLD", "Sent back")
     token = api.do("claimAcquire", taskId=sent_back, worker="first")["claimToken"]
     api.update(sent_back, claimToken=token, status="IN_REVIEW")
@@ -56,6 +64,27 @@ def fill(api):
         (mutation, {**given, "idempotencyKey": "k"}, api.do(mutation, **given, idempotencyKey="k"))
         for mutation, given in keyed.items()
     ]
+
+
+def kill_the_migration(old):
+    """Returns how many tasks it had done, how many it had not, and the format that it left."""
+    progress = """MATCH (s:Store), (t:Task)
+    RETURN count(t.status_since), count(t) - count(t.status_since), max(s.format)"""
+
+    def kill_after_a_batch(conversation, answer):
+        if conversation[-1] == COMMIT and b"blueprint" in b"".join(conversation):  # a search term
+            new.process.kill()
+        return answer
+
+    with Relay(login(old)["NEO4J_URI"]) as relay:
+        relay.alter = kill_after_a_batch
+        new = Server(old.folder, **login(old) | {"NEO4J_URI": relay.uri}).launch()
+        try:
+            assert new.process.wait(400) == -signal.SIGKILL, new.log
+        finally:
+            new.process.kill()
+    with driver_of(old) as driver:
+        return tuple(driver.execute_query(progress).records[0])
 
 
 @pytest.fixture(scope="module")
@@ -76,6 +105,7 @@ def stored(release, tmp_path_factory):
             secret=api.do("tokenCreate", name="t", role="READ", projectIds=["OLD"])["secret"],
             seen={project: everything(api, project) for project in PROJECTS},
             exports={project: api.export(project) for project in PROJECTS},
+            left_by_a_kill=kill_the_migration(old),
         )
 
 
@@ -85,6 +115,16 @@ def upgraded(stored):
         for project in PROJECTS:  # before any test writes
             assert everything(api, project) == stored.seen[project]
         yield api
+
+
+def test_a_migration_that_was_killed_half_way_is_finished_by_the_next_start(stored, upgraded):
+    done, not_done, format_left = stored.left_by_a_kill
+    assert done > 0 and not_done > 0 and format_left == 1
+    # The first release did not search plans, so this finds only tasks that were rewritten.
+    planned = upgraded.every("BEADS", "tasks", "ref", 'filter: {text: "blueprint"}')
+    assert len(planned) == ISSUES
+    one = upgraded.every("BEADS", "tasks", "ref", 'filter: {text: "plan700"}')
+    assert refs(one) == ["BEADS-701"]
 
 
 def test_spent_keys_answer_as_they_did(stored, upgraded):
