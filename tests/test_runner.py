@@ -422,10 +422,9 @@ def test_a_repository_needs_no_commit_and_no_identity(api, tmp_path, project):
 def test_setup_prepares_every_worktree_and_its_files_stay_out(api, bench, project):
     ref = api.new_task(project)
     bench.script(ref, "test -f lib/secret", "touch lib/code")
+    setup = 'git clone -q "$HOME/my checkout" vendor; mkdir -p lib; touch lib/secret'
 
-    bench.work(
-        project, "--setup", "mkdir -p lib; touch lib/secret", "--check", "test -f lib/secret"
-    )
+    bench.work(project, "--setup", setup, "--check", "test -f lib/secret")
 
     assert bench.files(f"piyaz/{project}") == ["lib/code", "shared.txt"]
 

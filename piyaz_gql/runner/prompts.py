@@ -28,7 +28,8 @@ surprise them. It replaces any earlier record, so cover all of the task's work.
 - "decisions": a list of the choices that you made and others must keep to, each with its reason.
 - "checkedCriteria": a list of the ids of the criteria that you have met, such as "c1".
 - "question": what a person must answer before you can go on. Your work is kept until then.
-- "subtasks": a list of tasks to split this one into, if it is too large to do at once.
+- "subtasks": a list of tasks to split this one into, if it is too large to do at once. They \
+start without your changes here, which are merged after them.
 - "followUps": a list of tasks for other work that you came across.
 
 {_NEW_TASKS}

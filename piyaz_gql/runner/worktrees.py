@@ -1,6 +1,7 @@
 """The worktrees that the runner makes, each for one attempt, review or check."""
 
 import os
+import re
 import secrets
 import shutil
 import stat
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from piyaz_gql.runner.git import Git, GitFailure
 from piyaz_gql.runner.journal import Draft
+from piyaz_gql.runner.prompts import DIFF_FILE
 from piyaz_gql.runner.repository import Repository
 
 _OWN_FOLDER = ".piyaz-gql"
@@ -34,7 +36,8 @@ class Worktree:
 
     def make_own_folder(self) -> None:
         self.own_folder.mkdir(exist_ok=True)
-        (self.own_folder / ".gitignore").write_text("*\n")
+        # Gemini CLI will not read a file that git ignores.
+        (self.own_folder / ".gitignore").write_text(f"*\n!{DIFF_FILE}\n")
         self.report.unlink(missing_ok=True)
 
     def bring_up_to_date(self, commits: Sequence[str]) -> None:
@@ -53,7 +56,7 @@ class Worktree:
     def untracked_files(self) -> dict[str, int]:
         """With the time at which each was last written."""
         paths = self._git.paths("ls-files", "-z", "--others", "--exclude-standard")
-        return {path: self._written_at(path) for path in paths}
+        return {path.rstrip("/"): self._written_at(path) for path in paths}
 
     def save(self, draft: Draft) -> None:
         """Commits what is here to the branch, wherever the agent has left HEAD. Safe to repeat."""
@@ -77,9 +80,12 @@ class Worktree:
 
     def _write_tree(self, setup_files: Mapping[str, int]) -> str:
         _delete(self.own_folder)
-        if "embedded git repository" in self._git.ask("add", "--all", allowed=[0]).complaint:
-            raise GitFailure("There is another git repository inside the worktree.")
-        if untouched := [path for path, at in setup_files.items() if self._written_at(path) == at]:
+        untouched = {path for path, at in setup_files.items() if self._written_at(path) == at}
+        # Git would commit a pointer to such a repository, and none of its files.
+        warnings = self._git.ask("add", "--all", allowed=[0]).complaint
+        if nested := set(re.findall("adding embedded git repository: (.*)", warnings)) - untouched:
+            raise GitFailure(f"{min(nested)} is a git repository of its own.")
+        if untouched:
             paths = "".join(f"{path}\0" for path in untouched)
             self._git("update-index", "--force-remove", "-z", "--stdin", stdin=paths)
         return self._git("write-tree")
