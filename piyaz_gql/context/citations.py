@@ -24,7 +24,8 @@ def possible_ids(sheet: Sheet, texts: Iterable[str]) -> list[str]:
     text, own = "\n".join(texts), sheet.task.external_id or ""
     words = []
     if commonprefix([lowest, highest]) in text:  # noqa: RUF071 (of ids, not paths)
-        found = [word for word in dict.fromkeys(_WORD.findall(text)) if not word.isalpha()]
+        odd = " ".join([word for word in text.split() if not word.isalpha()])  # spares the regex
+        found = [word for word in dict.fromkeys(_WORD.findall(odd)) if not word.isalpha()]
         found += [part for word in found if "/" in word for part in word.split("/")]
         words += [word for word in found if word.strip("0123456789.") and not word.isalpha()]
     namespace = own[: own.rfind(":") + 1]  # Task Master's tag, which its own texts leave out
