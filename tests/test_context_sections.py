@@ -146,7 +146,7 @@ def test_the_handover_has_every_attempt_the_branch_and_what_the_last_one_missed(
     assert others == [
         "- SUBMITTED (bob)",
         "- RELEASED (ann): Tried a cache",
-        f"- Updated {task['B']}: executionRecord: The table was renamed",
+        f"- {task['B']} changed its record to: The table was renamed",
     ]
     assert "work/a" in handover and "- Claimed by: cy\n" in section(context, "HEADER")
 

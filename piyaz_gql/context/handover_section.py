@@ -3,9 +3,25 @@
 from piyaz_gql.context.markdown import after_label, inline, opening
 from piyaz_gql.context.parts import Entry, Part, Text
 from piyaz_gql.context.sheet import Sheet, is_blank
-from piyaz_gql.model.records import Attempt, Event
+from piyaz_gql.model.enums import AttemptOutcome, EventType
+from piyaz_gql.model.records import Attempt, Event, Task
+from piyaz_gql.model.words import ASKED_NOTE
 
 CHANGE_BYTES = 200
+
+# An event's summary ends in the name of an input, which a reader of briefings need not know.
+_IN_WORDS = {
+    "description": "changed its description to",
+    "implementationPlan": "changed its plan to",
+    "executionRecord": "changed its record to",
+    "appendExecutionRecord": "added to its record",
+    "addDecisions": "decided",
+    "supersedeDecisions": "replaced a decision by",
+    "removeDecisions": "withdrew the decision",
+    "addCriteria": "gained the criterion",
+    "editCriteria": "reworded a criterion to",
+    "removeCriteria": "dropped the criterion",
+}
 
 
 def handover(sheet: Sheet) -> list[Part]:
@@ -32,25 +48,40 @@ def _attempt(sheet: Sheet, attempt: Attempt) -> Entry:
     if attempt.worker:
         parts += [" (", sheet.own_line(attempt.worker, "worker"), ")"]
     if attempt.note and not is_blank(attempt.note):
-        parts += [":", sheet.own(after_label(attempt.note, "  "), "attempt's note")]
+        task = sheet.task
+        if attempt.note == task.handover_note != task.past_attempts[-1].note:
+            parts.append(", with the note above")
+        else:
+            parts += [":", sheet.own(after_label(attempt.note, "  "), "attempt's note")]
     return Entry([*parts, "\n"])
 
 
 def _missed(sheet: Sheet) -> list[Part]:
     around = sheet.around
-    if not around.missed:
+    news = [event for event in around.missed if not _is_own_doing(sheet.task, event)]
+    if not news:
         return []
-    entries = [Entry(["- ", sheet.own(_change(event), "change"), "\n"]) for event in around.missed]
+    entries = [Entry(["- ", sheet.own(_change(event), "change"), "\n"]) for event in news]
     parts = [
         "The last attempt did not know of these changes:\n\n",
         *sheet.entries(entries, "changes"),
     ]
-    if others := around.missed_total - len(entries):
+    if others := around.missed_total - len(around.missed):
         since = sheet.task.past_attempts[-1].stale_since
         parts.append(f"\n`contextChanges(sinceRevision: {since})` has {others} others.\n")
     return parts
 
 
+def _is_own_doing(task: Task, event: Event) -> bool:
+    """A question's edge, or what one of the task's own workers wrote on it."""
+    workers = {a.worker for a in task.past_attempts if a.outcome != AttemptOutcome.SENT_BACK}
+    is_by_worker = event.task_ref == task.ref and event.worker in workers - {None}
+    return is_by_worker or event.after == ASKED_NOTE
+
+
 def _change(event: Event) -> str:
     summary, text = inline(event.summary), opening(event.after or event.before or "", CHANGE_BYTES)
+    if event.type == EventType.TASK_UPDATED and event.field in _IN_WORDS:
+        now = text if event.after or event.field.startswith("remove") else "(nothing)"
+        return f"{event.task_ref} {_IN_WORDS[event.field]}: {now}"
     return summary if text in summary else f"{summary}: {text}"

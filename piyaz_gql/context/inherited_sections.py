@@ -22,6 +22,8 @@ def _ancestor(sheet: Sheet, task: Task, level: int) -> Entry:
         .quote("Description", task.description, "description")
         .quote("Plan", task.implementation_plan, "implementation plan")
         .decisions("Decided", task.decisions, Worth.NEAR)
+        .quote("Its handover note", task.handover_note, "handover note")
+        .lines([("Its branch", task.branch)] if task.branch else [], "branch")
         .quote("Its criteria, as context", criteria, "criteria", Worth.BACKGROUND)
         .entry
     )

@@ -6,7 +6,7 @@ from piyaz_gql.context.budget import fit
 from piyaz_gql.context.markdown import inline
 from piyaz_gql.context.parts import Entries, Entry, Part, Text, Worth
 from piyaz_gql.context.sheet import PROVENANCE, RESERVED_SHARE, SHORT_TEXT_FLOOR, at_depth, heading
-from piyaz_gql.model.enums import AttentionReason, ContextDepth, SectionKind
+from piyaz_gql.model.enums import AttentionReason, ContextDepth, SectionKind, TaskState
 from piyaz_gql.model.records import Project, Task
 
 SMALLEST_ENTRY_BYTES = 20
@@ -38,10 +38,7 @@ class Report:
         self.parts: list[Part] = [f"# {project.identifier}: ", title]
         self.parts.append(f"\n\n- {fact}\n\n{PROVENANCE}\n")
         reasons = [(task, stuck.reasons[task.number]) for task in stuck.first]
-        entries = [
-            task_entry(task, task.status, f": {_WHY[reason]} ({reason})")
-            for task, reason in reasons
-        ]
+        entries = [task_entry(task, _status(task), f": {_WHY[reason]}") for task, reason in reasons]
         self.add("Needs a person", len(stuck.reasons), entries, RESERVED_SHARE)
 
     def add(self, name: str, total: int, entries: list[Entry], reserved_share: float = 0) -> None:
@@ -54,6 +51,11 @@ class Report:
     def written(self, max_bytes: int) -> str:
         (section,), _ = fit([(SectionKind.PROJECT, self.parts)], max_bytes)
         return section.markdown
+
+
+def _status(task: Task) -> str:
+    """Not the state, which is READY for a task that has used up its attempts."""
+    return task.state if task.state == TaskState.WAITING else task.status
 
 
 def task_entry(task: Task, remark: str, advice: str = "") -> Entry:

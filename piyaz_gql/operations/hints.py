@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from piyaz_gql.database.changes import Write
 from piyaz_gql.model import limits
-from piyaz_gql.model.enums import FINISHED, HintCode, TaskStatus
+from piyaz_gql.model.enums import FINISHED, HintCode, TaskKind, TaskStatus
 from piyaz_gql.model.names import listed, ref_of
 from piyaz_gql.model.pages import Window
 from piyaz_gql.model.records import Hint, Task
@@ -48,9 +48,8 @@ def _from_task(task: Task) -> Iterator[Hint]:
     if task.status not in _HANDED_IN:
         return
     if not has_record:
-        message = (
-            "{} has no execution record. Say what was built and where: its dependents read it."
-        )
+        what = "the answer" if task.kind == TaskKind.QUESTION else "what was built and where"
+        message = f"{{}} has no execution record. Say {what}: its dependents read it."
         yield about(HintCode.NO_EXECUTION_RECORD, message, [task.ref])
     if unchecked := [criterion.id for criterion in task.criteria if not criterion.checked]:
         message = f"{{}} has unchecked criteria: {listed(unchecked)}. Check those that are met."
@@ -70,10 +69,13 @@ async def _from_graph(write: Write, task: Task) -> list[Hint]:
             message = f"{task.ref} depends on work that is not done: {{}}."
             found.append(about(HintCode.UNFINISHED_PREREQUISITES, message, refs))
     if task.status == TaskStatus.CANCELLED and (refs := await _open_dependents(write, task)):
-        message = (
-            f"{{}} depended on {task.ref} and will not wait for it now. If something replaces it, "
-            "add that edge, then retype the old one to RELATES_TO so the dead end stays visible."
+        advice = (
+            "That work goes ahead with no answer; to stop it, cancel it too."
+            if task.kind == TaskKind.QUESTION
+            else "If something replaces it, add that edge, then retype the old one to RELATES_TO "
+            "so the dead end stays visible."
         )
+        message = f"{{}} depended on {task.ref} and will not wait for it now. {advice}"
         found.append(about(HintCode.DEPENDENTS_AFFECTED, message, refs))
     return found
 

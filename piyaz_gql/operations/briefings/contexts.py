@@ -77,7 +77,8 @@ async def _add_missed_changes(
     ]
     if stale:
         asked = [(around.task, since) for around, since in stale]
-        window, fields = Window(LEADING_ENTRIES), ("summary", "before", "after")
+        window = Window(LEADING_ENTRIES)
+        fields = ("type", "summary", "task_ref", "worker", "field", "before", "after")
         pages = await history.changes_since(call, asked, window, fields, cap=2 * CHANGE_BYTES)
         for (around, _), page in zip(stale, pages, strict=True):
             around.missed, around.missed_total = page.nodes, page.total_count

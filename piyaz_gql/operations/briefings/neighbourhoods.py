@@ -35,7 +35,7 @@ _LONG = ("description", "implementation_plan", "execution_record", "handover_not
 _TASK = columns(*WITH_CONTEXT, *_LONG)
 _ANCESTOR = columns(
     *("number", "parent_number", "child_count", "title", "kind", "status", "tags"),
-    *("description", "implementation_plan", "criteria", "decisions"),
+    *("description", "implementation_plan", "criteria", "decisions", "handover_note", "branch"),
 )
 _DECISIONS = columns("decisions")
 _BARE_PROJECT = Columns(Project, ("id", "identifier"))
