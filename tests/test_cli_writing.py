@@ -196,3 +196,12 @@ def test_redacting_previews_first_and_never_prints_the_secret(cli, api, project)
         result = cli.run("redact", project, "-", *options, stdin=f"{secret}\n")
         assert ref in result.stdout and secret not in result.stdout + result.stderr
         assert (secret.encode() not in api.export(project)) is is_gone
+
+
+def test_the_inbox_warns_before_an_approval(cli, api, project):
+    ref = api.new_task(project, status="IN_REVIEW", acceptanceCriteria=["Fast", "Right"])
+    api.update(ref, checkCriteria=["c1"])
+    shown = cli.on_terminal("inbox", project)
+    assert "Unchecked criteria: c2." in shown and "Stale" not in shown
+    api.do("projectUpdate", projectId=project, addRules=[{"text": "Use tabs"}])
+    assert "Stale: " in cli.on_terminal("inbox", project)

@@ -91,3 +91,22 @@ def test_a_waiting_reviewer_is_woken_by_a_submission(api, other_api):
     assert refs(approved["nowReady"]) == [task["A"]]
     submit(api, task["A"], "reviewer")
     assert codes(review(api, project), "hints") == ["NOTHING_READY", "NEEDS_PERSON"]
+
+
+@pytest.mark.parametrize("status", ["DONE", "IN_REVIEW"])
+def test_a_reviewer_that_hands_in_like_a_coder_is_refused_and_the_record_stays(
+    api, project, status
+):
+    submit(api, ref := api.new_task(project))
+    held = {"taskId": ref, "claimToken": review(api, project)["claimToken"]}
+    remark = {"status": status, "executionRecord": "Looks good"}
+    assert api.refused("taskUpdate", **held, **remark) == "INVALID_INPUT"
+    api.do("taskUpdate", **held, appendExecutionRecord="Ran it too")
+    assert api.task(ref, "executionRecord")["executionRecord"] == "Built\n\nRan it too"
+
+
+def test_whoever_sends_stale_work_back_is_told_to_leave_it_stale(api, project):
+    submit(api, ref := api.new_task(project))
+    api.do("projectUpdate", projectId=project, addRules=[{"text": "Use tabs"}])
+    (hint,) = api.do("reviewSubmit", taskId=ref, verdict="REQUEST_CHANGES", note="Tabs")["hints"]
+    assert hint["code"] == "STALE_CONTEXT" and "Leave acknowledging to them" in hint["message"]

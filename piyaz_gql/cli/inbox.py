@@ -10,11 +10,15 @@ from piyaz_gql.cli.harmless import harmless_line
 from piyaz_gql.cli.options import DEFAULT_URL, AsJson, ProjectId, Token, Url, command_line
 from piyaz_gql.cli.output import show_json, show_table, show_text
 from piyaz_gql.client import PAGE, PAGE_INFO, Client, Json
+from piyaz_gql.model.names import listed
 
 commands = Typer()
 
 _ATTENTION = f"""query($id: ID!, $after: String) {{ project(id: $id) {{ attention({PAGE}) {{
-  nodes {{ reason since task {{ ref title description executionRecord handoverNote worker }} }}
+  nodes {{ reason since task {{
+    ref title description executionRecord handoverNote worker stale
+    acceptanceCriteria {{ id checked }}
+  }} }}
   {PAGE_INFO}
 }} }} }}"""
 _DETAIL_CHARACTERS = 400
@@ -60,8 +64,19 @@ def _item(attention: Json, url: str) -> Json:
         "title": task["title"],
         "worker": task["worker"],
         "detail": task[field] or None,
+        "warnings": _doubts(task) if attention["reason"] == "REVIEW" else [],
         "commands": [command_line(url, words.format(task["ref"])) for words in settling],
     }
+
+
+def _doubts(task: Json) -> list[str]:
+    """What whoever approves should know beforehand."""
+    doubts = []
+    if task["stale"]:
+        doubts.append("Stale: its spec, a prerequisite, a parent or a rule changed under it.")
+    if unchecked := [c["id"] for c in task["acceptanceCriteria"] if not c["checked"]]:
+        doubts.append(f"Unchecked criteria: {listed(unchecked)}.")
+    return doubts
 
 
 def _paragraph(item: Json) -> str:
@@ -71,6 +86,7 @@ def _paragraph(item: Json) -> str:
         is_question = item["reason"] == "QUESTION"  # which cannot be answered from a part of it
         shown = detail.splitlines() if is_question else [shorten(detail, _DETAIL_CHARACTERS)]
         lines += [f"  > {line}" for line in shown]
+    lines += [f"  {warning}" for warning in item["warnings"]]
     lines += [f"    {command}" for command in item["commands"]]
     return "".join(f"{harmless_line(line)}\n" for line in lines)
 

@@ -41,7 +41,7 @@ async def submit_review(call: Call, request: ReviewSubmit) -> TaskResult:
         write.record(EventType.TASK_UPDATED, summary, **details)
         change_task(write, task, update)
         result = TaskResult(task)
-        hints.on_update(write, result.hints, task, TaskStatus.IN_REVIEW)
+        hints.on_update(write, result.hints, task, TaskStatus.IN_REVIEW, is_anothers=True)
         return result
 
     return await call.write_task("reviewSubmit", TaskResult, request, request["task_id"], operation)

@@ -6,7 +6,7 @@ from piyaz_gql.database.changes import Write
 from piyaz_gql.model import edits
 from piyaz_gql.model.checks import Problems, check
 from piyaz_gql.model.edits import Change
-from piyaz_gql.model.enums import ErrorCode
+from piyaz_gql.model.enums import ClaimKind, ErrorCode
 from piyaz_gql.model.errors import refusal
 from piyaz_gql.model.inputs import TaskEdits, TaskUpdate
 from piyaz_gql.model.records import Task
@@ -46,6 +46,8 @@ async def stage_update(write: Write, task: Task, request: TaskEdits) -> TaskResu
     changes = edits.edit_task(task, request, write.now)
     if "parent_id" in request:
         changes += await _move(write, task, request["parent_id"])
+    if token is not None:
+        _keep_record_from_reviewer(task, changes)
     if task.status != before.status:
         require_review(write, task, ())
     if token is None:
@@ -61,6 +63,17 @@ async def stage_update(write: Write, task: Task, request: TaskEdits) -> TaskResu
     is_anothers = token is None and task.claim is not None
     hints.on_update(write, result.hints, task, before.status, is_anothers)
     return result
+
+
+def _keep_record_from_reviewer(task: Task, changes: Sequence[Change]) -> None:
+    """A reviewer that hands in as a coder does would put its remark where dependents read."""
+    is_reviewer = task.claim and task.claim.kind == ClaimKind.REVIEW
+    if is_reviewer and any(change.field == "executionRecord" for change in changes):
+        message = (
+            f"This claim is for reviewing {task.ref}, whose record is its implementer's. "
+            "End the review with a verdict instead: approve it, or send it back with a note."
+        )
+        raise refusal(ErrorCode.INVALID_INPUT, message, ["execution_record"])
 
 
 def _check_version(task: Task, expected: int | None) -> None:
