@@ -97,3 +97,18 @@ def test_the_digest_refuses_what_is_no_time(api, project, since):
     asked = "query($id: ID!, $since: DateTime!) { project(id: $id) { digest(since: $since) } }"
     code, message = api.error(asked, id=project, since=since)
     assert code == "INVALID_INPUT" and "since" in message
+
+
+def test_what_needs_a_person_comes_with_the_question_or_the_last_note(api):
+    project, task = api.graph("SPENT ASKER")
+    token = api.do("claimAcquire", taskId=task["SPENT"], worker="w", maxAttempts=1)["claimToken"]
+    api.do("claimRelease", taskId=task["SPENT"], claimToken=token, handoverNote="No sandbox key")
+    for text in ("Which store?\n\n# Redis or\nPostgres", "May we?", "Why?\n" + "So. " * 2000):
+        api.do("questionAsk", taskId=task["ASKER"], text=text)
+    for report in (
+        digest(api, project, "2020-01-01"),
+        api.project(project, "overview")["overview"],
+    ):
+        assert "answer it\n  - Asked: Which store? # Redis or Postgres\n" in report
+        assert "Asked: May we?" not in report and len(report) < 2000
+        assert "its attempts\n  - Last note: No sandbox key\n" in report

@@ -6,12 +6,10 @@ from typing import NamedTuple
 
 from piyaz_gql.context.markdown import opening
 from piyaz_gql.context.parts import Entry
-from piyaz_gql.context.report import NeedsPerson, Report, task_entry
+from piyaz_gql.context.report import OPENING_BYTES, NeedsPerson, Report, task_entry
 from piyaz_gql.model.enums import EventType, TaskKind
 from piyaz_gql.model.records import Event, Project, Task
 from piyaz_gql.model.times import iso
-
-OPENING_BYTES = 240
 
 # By the names that list_news.cypher gives: a heading, and the label of the task's text.
 _TASK_GROUPS = {

@@ -3,13 +3,20 @@
 from dataclasses import dataclass
 
 from piyaz_gql.context.budget import fit
-from piyaz_gql.context.markdown import inline
+from piyaz_gql.context.markdown import inline, opening
 from piyaz_gql.context.parts import Entries, Entry, Part, Text, Worth
 from piyaz_gql.context.sheet import PROVENANCE, RESERVED_SHARE, SHORT_TEXT_FLOOR, at_depth, heading
 from piyaz_gql.model.enums import AttentionReason, ContextDepth, SectionKind, TaskState
 from piyaz_gql.model.records import Project, Task
 
 SMALLEST_ENTRY_BYTES = 20
+OPENING_BYTES = 240
+
+# The reasons that cannot be settled from a title: a label, and the field that says more.
+DETAILS = {
+    AttentionReason.QUESTION: ("Asked", "description"),
+    AttentionReason.OUT_OF_ATTEMPTS: ("Last note", "handover_note"),
+}
 
 _WHY = {
     AttentionReason.QUESTION: "answer it",
@@ -26,6 +33,7 @@ class NeedsPerson:
     reasons: dict[int, AttentionReason]  # for all such tasks, by number
     ready: int  # how many of them are in that state
     first: list[Task]  # as many as the budget could show
+    details: dict[int, str]  # of the first few, by number
 
     def standing(self, task: Task) -> str:
         return "needs a person" if task.number in self.reasons else task.state
@@ -37,8 +45,7 @@ class Report:
         title = Text(inline(project.title), Worth.OWN, "title", None, self.rest, SHORT_TEXT_FLOOR)
         self.parts: list[Part] = [f"# {project.identifier}: ", title]
         self.parts.append(f"\n\n- {fact}\n\n{PROVENANCE}\n")
-        reasons = [(task, stuck.reasons[task.number]) for task in stuck.first]
-        entries = [task_entry(task, _status(task), f": {_WHY[reason]}") for task, reason in reasons]
+        entries = [_stuck_entry(task, stuck) for task in stuck.first]
         self.add("Needs a person", len(stuck.reasons), entries, RESERVED_SHARE)
 
     def add(self, name: str, total: int, entries: list[Entry], reserved_share: float = 0) -> None:
@@ -51,6 +58,15 @@ class Report:
     def written(self, max_bytes: int) -> str:
         (section,), _ = fit([(SectionKind.PROJECT, self.parts)], max_bytes)
         return section.markdown
+
+
+def _stuck_entry(task: Task, stuck: NeedsPerson) -> Entry:
+    reason = stuck.reasons[task.number]
+    entry = task_entry(task, _status(task), f": {_WHY[reason]}")
+    detail = stuck.details.get(task.number, "")
+    if detail.strip() not in ("", task.title):
+        entry.parts.append(f"  - {DETAILS[reason][0]}: {opening(detail, OPENING_BYTES)}\n")
+    return entry
 
 
 def _status(task: Task) -> str:

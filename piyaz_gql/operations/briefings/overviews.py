@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from piyaz_gql.context.digest import OPENING_BYTES, Digest, TaskNews, render_digest
+from piyaz_gql.context.digest import Digest, TaskNews, render_digest
 from piyaz_gql.context.overview import Overview, render_overview
-from piyaz_gql.context.report import SMALLEST_ENTRY_BYTES, NeedsPerson
+from piyaz_gql.context.parts import LEADING_ENTRIES
+from piyaz_gql.context.report import DETAILS, OPENING_BYTES, SMALLEST_ENTRY_BYTES, NeedsPerson
 from piyaz_gql.database.rows import Columns, columns
 from piyaz_gql.database.torn import read_whole
 from piyaz_gql.model import edits
-from piyaz_gql.model.enums import PathMeasure, TaskState
+from piyaz_gql.model.enums import AttentionReason, PathMeasure, TaskState
 from piyaz_gql.model.pages import Window
 from piyaz_gql.model.records import Event, Project
 from piyaz_gql.operations.analysis import analysis, walks
@@ -73,4 +74,17 @@ async def _needs_person(call: Call, project: Project, max_bytes: int) -> NeedsPe
     numbers = list(reasons)[: max_bytes // SMALLEST_ENTRY_BYTES]
     tasks = await tasks_by_number(call, project.id, numbers, _LISTED)
     first = [tasks[number] for number in numbers if number in tasks]
-    return NeedsPerson(reasons, sum(item.task.state == TaskState.READY for item in found), first)
+    ready = sum(item.task.state == TaskState.READY for item in found)
+    return NeedsPerson(reasons, ready, first, await _details(call, project, reasons))
+
+
+async def _details(
+    call: Call, project: Project, reasons: dict[int, AttentionReason]
+) -> dict[int, str]:
+    """Only for the first few, as these texts are long and are read whole."""
+    numbers = [number for number in reasons if reasons[number] in DETAILS][:LEADING_ENTRIES]
+    if not numbers:
+        return {}
+    fields = ("number", *(field for _, field in DETAILS.values()))
+    tasks = await tasks_by_number(call, project.id, numbers, fields)
+    return {n: getattr(task, DETAILS[reasons[n]][1]) or "" for n, task in tasks.items()}
