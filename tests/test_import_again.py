@@ -184,6 +184,26 @@ def test_a_restored_project_remembers_its_source(api):
     assert again(api, project, beads(issue("a", title="New"))).keys() == {"changed"}
 
 
+def test_the_task_master_file_of_another_project_is_refused_though_its_ids_match(api):
+    def plan(title, description):
+        rest = (
+            task(n, title=f"{title} {n}", description=description and f"{description} {n}")
+            for n in range(2, 7)
+        )
+        return untagged(task(1, title="Set up the repository"), *rest)
+
+    for description, other in (("Sell", "Post"), ("", "")):
+        project = first(api, plan("Shop", description))
+        for parameters in ({}, {"dryRun": "true"}):
+            response = api.import_file(plan("Blog", other), into=project, **parameters)
+            assert response.status_code == 400
+            assert "shares ids but hardly a title or description" in response.text
+        assert api.revision(project) == 1
+    project = first(api, plan("Shop", "Sell"))
+    assert len(again(api, project, plan("Store", "Sell"))["changed"]) == 5
+    assert len(again(api, project, plan("Store", "Offer"))["changed"]) == 5
+
+
 def test_what_cannot_be_imported_into_a_project_is_refused(api):
     content = beads(issue("a"))
     project, other = first(api, content), first(api, content)

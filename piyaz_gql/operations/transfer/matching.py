@@ -2,13 +2,15 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import islice
 
 from piyaz_gql.database.connection import Runner
 from piyaz_gql.database.rows import Columns
 from piyaz_gql.formats.plan import ImportPlan
+from piyaz_gql.formats.said import Said, digests_of, stated_values, stored_values
 from piyaz_gql.formats.taskmaster import FIRST_TAG
 from piyaz_gql.model.enums import ErrorCode, EventType
-from piyaz_gql.model.errors import refusal
+from piyaz_gql.model.errors import Refusal, refusal
 from piyaz_gql.model.names import number_of, ref_of
 from piyaz_gql.model.records import Event, Project
 from piyaz_gql.operations.transfer import batches
@@ -17,6 +19,7 @@ _BATCH = 5_000
 _OUTLINE = Columns(Event, ("revision", "type", "task_ref", "target_task_ref"))
 _OPENING = Columns(Event, ("revision", "type", "summary"))
 _TASKS_IMPORTED = re.compile(r"Imported (\d{1,6}) tasks")
+_FEWEST_TO_COMPARE, _MOST_TO_COMPARE = 5, 100
 
 
 @dataclass
@@ -84,12 +87,36 @@ async def match(runner: Runner, stock: Stock, plan: ImportPlan) -> Match:
         if number not in matched and stock.is_imported(number)
     }
     if left and not any(numbers):
-        message = (
-            f"The file shares no id with {stock.project.identifier}, which was imported from "
-            "another. Check both names, or import it as a new project."
-        )
-        raise refusal(ErrorCode.INVALID_INPUT, message, ["into"])
+        raise _another_file(stock, "no id")
+    if plan.format == "taskmaster" and await _shares_only_ids(runner, stock, plan, numbers):
+        raise _another_file(stock, "ids but hardly a title or description")
     return Match(numbers, renamed, deleted, left)
+
+
+def _another_file(stock: Stock, shared: str) -> Refusal:
+    message = (
+        f"The file shares {shared} with {stock.project.identifier}, which was imported from "
+        "another. Check both names, or import it as a new project."
+    )
+    return refusal(ErrorCode.INVALID_INPUT, message, ["into"])
+
+
+async def _shares_only_ids(
+    runner: Runner, stock: Stock, plan: ImportPlan, numbers: list[int]
+) -> bool:
+    """Every Task Master file counts from 1, so its ids do not tell it from another project's."""
+    shared = ((number, place) for place, number in enumerate(numbers) if stock.is_imported(number))
+    positions = dict(islice(shared, _MOST_TO_COMPARE))
+    before = {n: said.digests for n in positions if (said := Said.read(stock.said.get(n)))}
+    unsaid = sorted(positions.keys() - before.keys())
+    async for task, _ in batches.tasks_with_edges(runner, stock.project.id, unsaid):
+        before[task.number] = digests_of(stored_values(task))
+    alike = 0
+    for number, old in before.items():
+        new = digests_of(stated_values(plan.task_at(positions[number])))
+        alike += any(new[name] and new[name] == old[name] for name in ("title", "description"))
+    # Unrelated plans do share the odd title, such as "Set up the repository".
+    return len(before) >= _FEWEST_TO_COMPARE and alike < len(before) / 4
 
 
 async def _match_other_ids(
