@@ -302,3 +302,11 @@ def test_a_mangled_export_is_refused_or_restored_sound(api, line, key, value):
     *_, tasks, edges, events = everything(api, "FORMAT1")
     counts = {"tasks": len(tasks), "edges": len(edges), "events": len(events)}
     assert json.loads(api.export("FORMAT1").splitlines()[-1]) == {"kind": "end", **counts}
+
+
+def test_a_restore_names_each_cause_once(api):
+    content = '{"id": "a-1", "title": "Blank me", "status": "open"}'
+    project = api.import_file(content).json()["project"]["identifier"]
+    blanked = api.export(project).replace(b"Blank me", b"")
+    (error,) = api.import_file(blanked).json()["errors"]
+    assert error["message"] == "Line 3: title cannot be blank."

@@ -159,7 +159,8 @@ class _Reader:
             values["acceptance_criteria"] = [criterion.text for criterion in record.criteria]
         for shape in (type(record), NewTask):
             problems.check(shape, values)
-        _require(not problems.found, " ".join(error.message for error in problems.found))
+        causes = dict.fromkeys(error.message for error in problems.found)  # the shapes overlap
+        _require(not causes, " ".join(causes))
         return None
 
     def _check_task(self, task: Task, line: int) -> None:
