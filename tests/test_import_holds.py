@@ -36,12 +36,15 @@ HELD = {
     "external blocker": ("'external:pay:api'", ["blocks external:pay:api"], {}),
     "absent blocker": ("'gone'", ["blocks gone"], {}),
     "skipped blocker": ("'mail'", ["blocks mail"], {}),
+    "blockers only counted": ("does not list", [], {"dependency_count": 2}),
     "fallback": ("another fails", ["conditional-blocks over"], {}),
 }
 FREE = {
     "deferral over": ([], {"status": "deferred", "defer_until": PAST}),
     "once deferred": ([], {"defer_until": PAST}),
     "flags off": ([], {"pinned": False, "ephemeral": "false", "is_template": 0}),
+    "no blockers counted": ([], {"dependency_count": 0, "dependent_count": 2}),
+    "blockers counted and listed": (["blocks over"], {"dependency_count": 1}),
     "deleted blocker": (["blocks erased"], {}),
     "skipped and closed blocker": (["blocks read"], {}),
     "loose link to nowhere": (["related gone"], {}),
@@ -59,6 +62,15 @@ def test_a_held_issue_is_a_draft_that_says_why(api, case):
     assert why in note and others == [None, None]
     assert project.finding("became DRAFT")["count"] == 1
     assert api.claim(project.report["project"]["id"])["task"] is None
+
+
+def test_the_briefing_of_a_task_that_was_let_go_does_not_tell_its_agent_to_stop(api):
+    project = imported(api, beads(issue("e", status="deferred"), issue("e.1")))
+    identifier = project.report["project"]["identifier"]
+    api.update(f"{identifier}-1", status="PLANNED")
+    child = api.every(identifier, "tasks", "state context(depth: AGENT) { markdown }")[1]
+    assert child["state"] == "READY"
+    assert "'e'. Once it is let go, this no longer applies." in child["context"]["markdown"]
 
 
 def test_what_its_source_hands_out_is_ready(api):

@@ -116,6 +116,8 @@ def holds_of(issue: Entry, now: int) -> Iterator[tuple[Hold, str]]:
     elif "review" not in status:
         yield from status_holds(issue.label("status"), _STATUSES)
     yield from ((hold, "") for name, hold in _FLAGS.items() if issue.flag(name))
+    if issue.flag("dependency_count") and not links_of(issue):
+        yield Hold.UNLISTED_BLOCKERS, ""
     if (kind := keyword(spelt := issue.label("issue_type"))) not in _HANDLED_TYPES:
         yield Hold.RECORD if kind in _RECORDS else Hold.UNKNOWN_TYPE, spelt
 

@@ -32,9 +32,17 @@ class Hold(StrEnum):
     UNKNOWN_TYPE = "An issue of an unknown type"
     UNKNOWN_LINK = "An issue with a link of an unknown type"
     OUTSIDE_BLOCKER = "A task blocked by something outside the import"
+    UNLISTED_BLOCKERS = "An issue whose dependencies the file counts but does not list"
     FALLBACK = "A task that is to run only if another fails"
     DONE_PARENT = "An unfinished subtask of a done task"
     OTHER_PARENT = "A task held back by a parent that it could not keep"
+
+
+def held_note(*reasons: str) -> str:
+    """The note outlasts the hold, and then an agent reads it in its briefing."""
+    return " ".join(
+        ["Held back on import.", *reasons, "Once it is let go, this no longer applies."]
+    )
 
 
 def status_holds(spelt: str, known: Container[str]) -> Iterator[tuple[Hold, str]]:
@@ -90,7 +98,7 @@ class Holds:
         task = self._spool.read(number)
         task.status = self._status(number)
         if notes := self._notes.get(number):
-            task.handover_note = " ".join(["Held back on import.", *notes])
+            task.handover_note = held_note(*notes)
         return task
 
     def _hold_by_graph(self, structure: Structure) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from piyaz_gql.database.changes import Write
 from piyaz_gql.formats.difference import Item, WantedEdge, Why
+from piyaz_gql.formats.holds import held_note
 from piyaz_gql.formats.said import digest
 from piyaz_gql.model import edits
 from piyaz_gql.model.checks import Problems
@@ -19,7 +20,7 @@ from piyaz_gql.operations.tasks import plans, updates
 from piyaz_gql.operations.tasks.consequences import apply_changes
 from piyaz_gql.operations.transfer.weighing import Weighed
 
-_LEFT_NOTE = "Held back on import. It has left its source, and with that the parent it waited for."
+_LEFT_NOTE = held_note("It has left its source, and with that the parent it waited for.")
 
 
 async def stage(write: Write, batch: Sequence[Weighed]) -> None:
