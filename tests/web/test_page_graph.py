@@ -72,6 +72,8 @@ def test_a_long_critical_path_can_be_read_and_is_listed_during_a_search(page, ap
     assert all(can_be_read(page, step) for step in path[:4])
     graph, small_map = (page.locator(name).bounding_box() for name in ("#graph", "#minimap"))
     assert small_map["y"] >= graph["y"] + graph["height"]
+    page.set_viewport_size({"width": 1440, "height": 500})  # too low for the whole path
+    expect(listed(page, "found").first).to_be_in_viewport()
 
 
 def test_a_big_project_shows_a_neighbourhood_with_blockers_first(page, api, project):

@@ -98,3 +98,13 @@ def test_events_are_sentences_and_the_digest_starts_at_the_last_visit(page, api,
             f"Created project {project}.",
         ]
     )
+
+
+def test_a_workers_events_show_no_constants_or_whole_hashes(page, api, project):
+    ref = api.new_task(project)
+    token = api.claim(project, taskId=ref)["claimToken"]
+    api.update(ref, status="IN_REVIEW", commit="0123456789" + "a" * 30, claimToken=token)
+    open_live(page, f"/?project={project}&view=activity")
+
+    expect(page.locator("#events")).to_contain_text("the task is now in review.")
+    expect(page.locator("#events")).to_contain_text(f"The commit of {ref} is now “0123456789”.")

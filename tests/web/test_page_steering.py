@@ -231,6 +231,40 @@ def test_a_refused_ring_is_lit_and_edges_are_added_and_removed(page, api):
     expect_drawn(page, "node.ring", [ref["C"], ref["D"]])
 
 
+def test_another_task_may_be_named_by_its_title(page, api, project):
+    titles = "Ship", "Pay", "Pay later", "Checkout", "Twin", "Twin"
+    ref, pay, _, epic, *twins = (api.new_task(project, title) for title in titles)
+    open_live(page, f"/?task={ref}&panel=edges")
+    field(page, "Other task").fill("Twin")
+    field(page, "Why").fill("Reads its table")
+    press(page, "Add edge")
+    for twin in twins:
+        expect(page.locator("#new-edge .problem")).to_contain_text(twin)
+    field(page, "Other task").fill("pay ")
+    press(page, "Add edge")
+    expect(listed(page, "edge-list")).to_have_text([pay])
+
+    page.get_by_role("link", name="Edit").click()
+    field(page, "Parent").fill("Checkout")
+    press(page, "Save")
+    expect_toast(page, f"Saved {ref}.")
+    assert api.task(ref, "parent { ref }") == {"parent": {"ref": epic}}
+
+
+def test_after_a_review_the_keyboard_goes_on_to_the_next_entry(page, api, project):
+    first, second = submitted(api, project), submitted(api, project)
+    open_live(page, f"/?project={project}")
+    page.get_by_role("link", name="Open the review").first.press("Enter")
+    page.get_by_role("button", name="Approve").press("Enter")
+    expect_toast(page, f"Approved {first}.")
+    expect(listed(page, "needs")).to_have_text([second])
+
+    page.keyboard.press("Escape")
+    expect(page.locator("#panel")).to_be_hidden()
+    page.keyboard.press("Tab")
+    expect(page.locator("#needs .task")).to_be_focused()
+
+
 def test_rules_are_added_changed_and_removed(page, api, project):
     open_live(page, f"/?project={project}&panel=rules")
     page.get_by_role("textbox", name="New rule").fill("Use cents")

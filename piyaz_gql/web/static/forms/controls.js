@@ -4,7 +4,8 @@ import { ApiError } from "../client.js";
 import { fetchFound } from "../data/queries.js";
 import { byId, element, fill } from "../dom.js";
 import { afterPause } from "../live.js";
-import { sentenceCase } from "../words.js";
+import { listed, sentenceCase } from "../words.js";
+import { Refusal } from "./form.js";
 
 export const labelled = (name, control) =>
   element("label", { class: "field" }, element("span", {}, name), control);
@@ -27,7 +28,21 @@ export const linesOf = (text) =>
     .map((line) => line.trim())
     .filter(Boolean);
 
-/** Takes a ref, and suggests the project's tasks that match what is typed. */
+/** The ref for what was typed in a `refInput`. What is no task's title is left to the server. */
+export async function refFor(project, typed) {
+  const text = typed.trim();
+  const isRef = new RegExp(`^${project}-\\d+$`, "i").test(text);
+  if (isRef || !text) return text;
+  const found = (await fetchFound({ id: project, filter: { text } }))?.nodes ?? [];
+  const refs = found
+    .filter(({ title }) => title.toLowerCase() === text.toLowerCase())
+    .map(({ ref }) => ref);
+  if (refs.length > 1)
+    throw new Refusal({ message: `${listed(refs)} have that title. Give the ref of one.` });
+  return refs[0] ?? text;
+}
+
+/** Takes a ref or a title, and suggests the project's tasks that match what is typed. */
 export function refInput(project, attributes) {
   const suggest = async () => {
     const filter = { text: input.value.trim(), prefixes: true };

@@ -1,7 +1,7 @@
 // The forms that add an edge to a task and remove one.
 
 import { element } from "../dom.js";
-import { labelled, refInput, select, textArea } from "./controls.js";
+import { labelled, refFor, refInput, select, textArea } from "./controls.js";
 import { Form, report, submitButton } from "./form.js";
 
 export const RELATIONS = {
@@ -29,7 +29,7 @@ export class NewEdge {
         labelled("Why", this.#note),
       ],
       buttons: [submitButton("Add edge")],
-      onSubmit: () => this.#create(ref),
+      onSubmit: () => this.#create(ref, project.identifier),
     });
     this.element = this.#form.element;
   }
@@ -38,8 +38,8 @@ export class NewEdge {
     return Boolean(this.#other.value || this.#note.value);
   }
 
-  async #create(ref) {
-    const [relation, other] = [this.#relation.value, this.#other.value.trim()];
+  async #create(ref, project) {
+    const [relation, other] = [this.#relation.value, await refFor(project, this.#other.value)];
     const [sourceTaskId, targetTaskId] = relation === "NEEDED_BY" ? [other, ref] : [ref, other];
     const edgeType = relation === "RELATES_TO" ? relation : "DEPENDS_ON";
     const input = { sourceTaskId, targetTaskId, edgeType, note: this.#note.value };

@@ -51,13 +51,14 @@ export class TaskEditor {
 
   async #save() {
     const { ref } = this.#task;
-    const changes = changesOf(this.#fields);
+    const expectedVersion = this.#expectedVersion; // of the fields as they are read here
+    const changes = await changesOf(this.#fields);
     if (!Object.keys(changes).length) {
       this.#reset(this.#task);
       return ["There was nothing to save."];
     }
     try {
-      const input = { taskId: ref, expectedVersion: this.#expectedVersion, ...changes };
+      const input = { taskId: ref, expectedVersion, ...changes };
       const payload = await this.#form.write("taskUpdate", input, `${ADVICE} task { ${EDITABLE} }`);
       this.#reset(payload.task);
       return report(`Saved ${ref}.`, payload);

@@ -53,7 +53,7 @@ export class NewTask {
   }
 
   async #create(projectId) {
-    const given = Object.entries(changesOf(this.#fields)).map(([key, value]) => [
+    const given = Object.entries(await changesOf(this.#fields)).map(([key, value]) => [
       LISTS[key] ?? key,
       value,
     ]);

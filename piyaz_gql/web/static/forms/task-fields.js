@@ -1,7 +1,7 @@
 // The fields of a task that a person can set: how each is shown, and how it becomes an update.
 
 import { sentenceCase } from "../words.js";
-import { linesOf, refInput, select, textArea, textInput } from "./controls.js";
+import { linesOf, refFor, refInput, select, textArea, textInput } from "./controls.js";
 import { Field } from "./field.js";
 import { Rows } from "./rows.js";
 
@@ -19,7 +19,7 @@ export function taskFields(project) {
       control: refInput(project),
       isNarrow: true,
       read: (task) => task.parent?.ref ?? "",
-      changes: (ref) => ({ parentId: ref.trim() || null }),
+      changes: async (typed) => ({ parentId: (await refFor(project, typed)) || null }),
     },
     plain("Description", "description", textArea({ rows: 3 })),
     {
@@ -48,8 +48,8 @@ export function taskFields(project) {
 }
 
 /** The parts of a TaskUpdateInput that the fields ask for. */
-export function changesOf(fields) {
-  const entries = fields.flatMap((field) => Object.entries(field.changes));
+export async function changesOf(fields) {
+  const entries = (await Promise.all(fields.map((field) => field.changes))).flatMap(Object.entries);
   return Object.fromEntries(entries.filter(([, value]) => !Array.isArray(value) || value.length));
 }
 

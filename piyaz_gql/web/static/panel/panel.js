@@ -23,6 +23,7 @@ export class Panel {
   #rules = new Rules();
   #drafts = { edit: new Drafts(), verdict: new Drafts(), new: new Drafts() };
   #shown = {};
+  #openedFrom;
 
   constructor() {
     byId("close").addEventListener("click", () => this.#close());
@@ -101,11 +102,14 @@ export class Panel {
 
   /** The keyboard goes into a panel that opens, and back to what would open it again. */
   #moveFocus(subject, before) {
+    const isElsewhere = !document.activeElement.matches("body, #panel, #panel *");
+    if (isElsewhere) this.#openedFrom = document.activeElement.closest("#lists .scroller");
     if (subject) return byId("panel").focus();
-    if (!document.activeElement.matches("body, #panel, #panel *")) return;
+    if (isElsewhere) return;
     const openers = [
       ...byId("lists").querySelectorAll(".task[aria-current]"),
       byId(`${before.tab}-link`),
+      this.#openedFrom, // the task has left that list, as it does after a review
       byId("graph"),
       byId("search"),
     ];

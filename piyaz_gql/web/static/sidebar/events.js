@@ -1,6 +1,7 @@
 // Puts an event as a sentence. Its stored summary names an input field, which suits a program.
 
 const LONGEST_QUOTE = 120;
+const WHOLE_HASH = /^([0-9a-f]{10})[0-9a-f]{30,}$/;
 
 const quoted = (text) => {
   const letters = [...text.trim().replace(/\s+/g, " ")];
@@ -26,6 +27,8 @@ const UPDATES = {
   appendExecutionRecord: (ref, before, after) => `The record of ${ref} gained ${quoted(after)}.`,
   review: (ref, verdict, note) =>
     `${ref} was ${verdict === "APPROVE" ? "approved" : "sent back"}${note ? `: ${quoted(note)}` : ""}.`,
+  commit: (ref, before, after, field) =>
+    anyUpdate(ref, before, after?.replace(WHOLE_HASH, "$1"), field),
   resetAttempts: (ref) => `${ref} got its attempts back.`,
 };
 const NAMES = { prUrl: "pull request", implementationPlan: "plan", executionRecord: "record" };
@@ -37,6 +40,7 @@ export function sentenceFor(event) {
   if (type === "TASK_CREATED") return `Added ${taskRef}, ${quoted(after)}.`;
   if (type === "TASK_DELETED") return `Deleted ${taskRef}, ${quoted(before)}.`;
   if (type === "CLAIM_ACQUIRED") return `${summary.replace(/^Claimed/, () => `${after} claimed`)}.`;
+  if (type === "CLAIM_ENDED") return `${summary.replace(/(?<=is now )[A-Z_]+$/, plainly)}.`;
   return summary.replace(/\.?$/, ".");
 }
 
