@@ -394,6 +394,52 @@ def test_three_quick_failures_stop_the_run_and_cost_no_attempts(api, bench, agen
     assert bench.is_tidy()
 
 
+def test_a_check_that_fails_without_any_work_too_stops_the_run(api, bench):
+    project, t = api.graph("A B C D")
+    bench.script("default", 'echo "$TURN" > "$REF.txt"')
+
+    output = bench.work(project, "--check", "no-such-program -q", code=1)
+
+    assert f"as piyaz/{project} does without it" in output
+    assert [len(bench.inputs(t[name])) for name in "CD"] == [1, 0]
+    assert api.task(t["C"], "status attempts") == {"status": "PLANNED", "attempts": 0}
+    assert bench.is_tidy()
+
+
+@pytest.mark.parametrize("alone", [0, 5], ids=["passes", "has no tests yet"])
+def test_work_that_fails_the_check_in_its_own_way_does_not_stop_the_run(api, bench, alone):
+    project, t = api.graph("A B C")
+    bench.script("default", 'echo "$TURN" > "$REF.txt"')
+    check = f'test -e "$PIYAZ_GQL_TASK.txt" || exit {alone}; exit 1'
+
+    bench.work(project, "--check", check, "--agents", 3, "--max-tasks", 3)
+
+    assert [api.task(ref, "attempts")["attempts"] for ref in t.values()] == [1, 1, 1]
+
+
+def test_a_reviewer_sees_a_mended_failure_only_as_a_past_attempt(api, bench, project):
+    api.do("projectUpdate", projectId=project, requireReview=True)
+    ref = api.new_task(project)
+    api.update(advised := api.new_task(project), handoverNote="Use gcc")
+    bench.script(ref, "touch mended", turn=2)
+    bench.script(advised, "touch mended")
+    check = "test -e mended || { echo '> assert 1'; echo ---; exit 1; }"
+
+    output = bench.work(project, "--check", check, code=NEEDS_PERSON)
+
+    task = api.task(ref, "status handoverNote pastAttempts { note }")
+    assert (task["status"], task["handoverNote"]) == ("IN_REVIEW", None)
+    assert task["pastAttempts"][0]["note"].endswith("ends:\n\n    > assert 1\n    ---")
+    assert api.task(advised)["handoverNote"] == "Use gcc"
+    assert f"what you approve is not on piyaz/{project} until" in output
+
+
+def test_tags_that_no_task_has_are_named(api, bench, project):
+    api.new_task(project, tags=["backend"])
+
+    assert "No task is tagged bakend." in bench.work(project, "--tags", "bakend")
+
+
 def test_a_tasks_text_reaches_no_shell_argument_or_terminal(api, bench, project):
     title = '--help $(touch "$DESK/run") `touch "$DESK/run"`; \'"* [/red] \x1b[2J ü\n../x'
     ref = api.new_task(project, title, description=title)

@@ -6,6 +6,7 @@ from queue import Empty, SimpleQueue
 from threading import Thread
 
 from piyaz_gql.client import PAGE, PAGE_INFO, Client, Failure, Json, Unavailable
+from piyaz_gql.model.names import listed
 from piyaz_gql.runner.approvals import Approvals
 from piyaz_gql.runner.claims import Claims
 from piyaz_gql.runner.job import LEASE_SECONDS, QUICK_SECONDS, Job
@@ -21,6 +22,7 @@ _LOOK = """query($id: ID!) { project(id: $id) {
 } }"""
 _UNFINISHED = """query($id: ID!, $tags: [String!]) { project(id: $id) {
   progress { total }
+  tagged: tasks(filter: {tags: $tags}, first: 1) { totalCount }
   tasks(filter: {status: [DRAFT, PLANNED, IN_PROGRESS, IN_REVIEW], tags: $tags}, first: 1) {
     totalCount
   }
@@ -127,6 +129,8 @@ class Dispatcher:
         elif not is_finished and shop.options.watch:
             self._say_once("Waiting for a person. Ctrl-C ends the run.")
         elif self._look() == revision:  # else what was just learnt may be out of date
+            if shop.options.tags and not left["tagged"]["totalCount"]:
+                shop.screen.say(f"No task is tagged {listed(list(shop.options.tags))}.")
             return is_finished
         else:
             self._ended.put(None)

@@ -9,6 +9,7 @@ from piyaz_gql.runner.approvals import SPLIT_NOTE
 from piyaz_gql.runner.git import GitFailure
 from piyaz_gql.runner.job import Job
 from piyaz_gql.runner.journal import Draft, Result
+from piyaz_gql.runner.processes import showing_output
 from piyaz_gql.runner.report import Report, plan_of
 from piyaz_gql.runner.repository import as_commit, file_list, printable
 from piyaz_gql.runner.setbacks import CannotLand, FailedAttempt, Interrupted, TurnedStale
@@ -18,6 +19,7 @@ from piyaz_gql.runner.worktrees import Worktree
 _CHANGES = """query($id: ID!) { task(id: $id) {
   blockers(first: 1) { totalCount } contextChanges(first: 50) { nodes { summary before after } }
 } }"""
+_NOTES = "query($id: ID!) { task(id: $id) { handoverNote pastAttempts { note } } }"
 
 
 class Implementing(Job):
@@ -161,7 +163,7 @@ class Implementing(Job):
         # After an interruption the work may well be whole. After a setback, it was not.
         had_to_change = self.task["attempts"] > 1 and entry.rounds == 1
         if not result.report and (not files or (had_to_change and commit == entry.start)):
-            said = f" Its output ends:\n\n{result.stdout}" if result.stdout else ""
+            said = showing_output(result.stdout)
             raise FailedAttempt(f"The agent changed nothing and wrote no report.{said}")
         if unresolved := self.shop.repository.unresolved_files(entry.base, commit):
             raise FailedAttempt(f"Conflict markers are left in:\n\n{file_list(unresolved)}")
@@ -203,13 +205,19 @@ class Implementing(Job):
             self.step("checking")
             self.shop.landing.rehearse(commit, self.errand)
             self._confirm_fresh()
-            self.write("taskUpdate", status="IN_REVIEW")
+            self.write("taskUpdate", status="IN_REVIEW", **self._without_old_setback())
             return "waits for review"
         self.step("landing")
         self.shop.landing.land(commit, self.errand, self._confirm_fresh)
         self.approvals.landed_here.add(self.ref)
         self.write("taskUpdate", status="DONE")
         return "done"
+
+    def _without_old_setback(self) -> Json:
+        """A reviewer would take it for news. A person's note is in no attempt, and stays."""
+        task = self.shop.client.get("task", _NOTES, id=self.ref)
+        is_old = task["handoverNote"] in [attempt["note"] for attempt in task["pastAttempts"]]
+        return {"handoverNote": None} if is_old else {}
 
     def _confirm_fresh(self) -> None:
         self.confirm()

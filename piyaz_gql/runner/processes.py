@@ -8,6 +8,7 @@ import os
 import secrets
 import selectors
 import subprocess
+import textwrap
 import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -35,8 +36,12 @@ class Exit:
     output: str  # the end of standard output and standard error together
 
     def explain(self, subject: str) -> str:
-        ending = f" Its output ends:\n\n{self.output}" if self.output else ""
-        return f"{subject} {self.problem}.{ending}"
+        return f"{subject} {self.problem}.{showing_output(self.output)}"
+
+
+def showing_output(output: str) -> str:
+    """As a block of code: read as Markdown, a traceback turns into headings and quotes."""
+    return f" Its output ends:\n\n{textwrap.indent(output, '    ')}" if output else ""
 
 
 class Processes:

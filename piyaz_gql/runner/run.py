@@ -16,6 +16,7 @@ from piyaz_gql.runner.dispatcher import Dispatcher
 from piyaz_gql.runner.workshop import Workshop
 
 _FILES_FOR_AN_AGENT, _OTHER_FILES = 12, 64
+_SAID_HERE = ("NOTHING_READY", "NEEDS_PERSON")  # hints that the closing words replace
 _DIGEST = "query($id: ID!, $since: DateTime!) { project(id: $id) { digest(since: $since) } }"
 
 
@@ -55,8 +56,11 @@ def run(shop: Workshop) -> Ending:
             return Ending(error.exit_code, _summary(shop), str(error))
     if is_finished:
         return Ending(0, _summary(shop))
-    why = " ".join(hint["message"] for hint in dispatcher.hints if hint["code"] != "NOTHING_READY")
-    advice = f"The rest needs a person; see `piyaz-gql inbox {shop.project['identifier']}`. {why}"
+    why = " ".join(hint["message"] for hint in dispatcher.hints if hint["code"] not in _SAID_HERE)
+    advice = (
+        f"The rest needs a person; see `piyaz-gql inbox {shop.project['identifier']}`. Then run "
+        f"this again: what you approve is not on {shop.target.name} until you do. {why}"
+    )
     return Ending(ExitCode.NEEDS_PERSON, _summary(shop), advice.strip())
 
 
