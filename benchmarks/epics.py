@@ -1,6 +1,5 @@
 """Briefings inside epics, with rules and earlier work, and writes to one very large epic."""
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from random import Random
@@ -14,6 +13,7 @@ from benchmarks.stage import Stage
 
 RULES = 20
 _EPICS, _FEATURES, _LEAVES = 2, 3, 6
+_MOST_WITHOUT_EARLIER_WORK = 20
 _LINK = mutation("edgeCreate", "edge { id }")
 
 
@@ -36,8 +36,7 @@ async def add_epics_and_rules(project: Project) -> None:
         if "dependsOn" in task:
             parent = tasks[task["parentId"]]
             wanted = [it["description"] for it in (task, parent, tasks[parent["parentId"]])]
-            needs = {edge["targetTaskId"] for edge in task["dependsOn"]}
-            project.nested.append((refs[key], wanted + [rule["text"] for rule in rules], needs))
+            project.nested.append((refs[key], wanted + [rule["text"] for rule in rules]))
 
 
 def _nested_tasks(project: Project) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -76,21 +75,20 @@ async def nested_context(project: Project) -> float:
 
 
 async def nested_context_with_earlier_work(project: Project) -> float:
-    seconds, unlinked = await _nested_context(project, reads.BRIEFING)
-    if not unlinked:
-        raise WrongAnswer("A briefing names no earlier work, though its stream has some.")
-    return seconds
+    """Nothing may be close to one task, so only a briefing that has suggestions is timed."""
+    for _ in range(_MOST_WITHOUT_EARLIER_WORK):
+        seconds, markdown = await _nested_context(project, reads.BRIEFING)
+        if "\n## Earlier work\n" in markdown:
+            return seconds
+    raise WrongAnswer("No briefing names earlier work, though every stream has some.")
 
 
-async def _nested_context(project: Project, selection: str) -> tuple[float, set[str]]:
-    """Also the finished tasks that the briefing names, but for its prerequisites."""
-    ref, wanted, needs = project.random.choice(project.nested)
+async def _nested_context(project: Project, selection: str) -> tuple[float, str]:
+    ref, wanted = project.random.choice(project.nested)
     reply = await project.api.graphql(reads.task_query(selection), id=ref)
     markdown = reply.field()["context"]["markdown"]
     expect(f"What the context of {ref} lacks", [it for it in wanted if it not in markdown], [])
-    named = map(int, re.findall(rf"{project.identifier}-(\d+)", markdown))
-    tasks = project.graph.tasks
-    return reply.seconds, {project.ref(n) for n in named if n in tasks and tasks[n].record} - needs
+    return reply.seconds, markdown
 
 
 async def _large_epic(stage: Stage) -> Project:

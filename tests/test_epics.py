@@ -117,6 +117,13 @@ def test_a_draft_or_cancelled_ancestor_parks_all_below_it(api, status):
     assert refs(api.update(task["G"], status="PLANNED")["nowReady"]) == [task["C"], task["D"]]
 
 
+def test_a_cancelled_epic_holds_up_its_dependents_until_its_children_go_too(api):
+    _, task = api.graph("Y>P", P="C")
+    (hint,) = api.update(task["P"], status="CANCELLED", executionRecord="No")["hints"]
+    assert "hold up whatever depends on it" in hint["message"]
+    assert refs(api.update(task["C"], status="CANCELLED")["nowReady"]) == [task["Y"]]
+
+
 def test_finishing_over_open_children_is_allowed_and_names_them(api):
     _, task = api.graph("", P="C(done) D")
     (hint,) = api.update(task["P"], status="DONE", executionRecord="Enough")["hints"]

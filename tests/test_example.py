@@ -16,12 +16,12 @@ def test_it_shows_every_feature(api):
 
 
 def test_a_start_that_is_killed_as_soon_as_it_shows_leaves_it_whole(api, new_server):
-    whole = api.project("SHOP", "revision progress { total }")
     api.do("projectDelete", projectId="SHOP", preview=False)
     starting = new_server("--example").launch()
     try:
-        while not (first_sight := api.project("SHOP", "revision progress { total }")):
+        while not api.project("SHOP", "id"):
             assert starting.process.poll() is None, starting.log
     finally:
         starting.stop(signal.SIGKILL)
-    assert api.project("SHOP", "revision progress { total }") == whole, first_sight
+    assert api.project("SHOP", "progress { total }") == {"progress": {"total": 23}}
+    assert api.task("SHOP-13", "worker") == {"worker": "agent-2"}  # the last step

@@ -60,7 +60,8 @@ async def _from_graph(write: Write, task: Task) -> list[Hint]:
     found = []
     children = await _open_children(write, task) if task.status in FINISHED else []
     if children:
-        fate = "stay open" if task.status == TaskStatus.DONE else "are parked until it is reopened"
+        parked = "are parked, and hold up whatever depends on it"
+        fate = "stay open" if task.status == TaskStatus.DONE else parked
         message = f"{task.ref} has open children, which {fate}: {{}}. Finish, cancel or move them."
         found.append(about(HintCode.OPEN_CHILDREN, message, children))
     if task.status in _HANDED_IN and task.has_blockers:
@@ -68,7 +69,8 @@ async def _from_graph(write: Write, task: Task) -> list[Hint]:
         if refs := [ref for ref in await blockers(write, task) if ref not in told]:
             message = f"{task.ref} depends on work that is not done: {{}}."
             found.append(about(HintCode.UNFINISHED_PREREQUISITES, message, refs))
-    if task.status == TaskStatus.CANCELLED and (refs := await _open_dependents(write, task)):
+    is_let_go = task.status == TaskStatus.CANCELLED and not children
+    if is_let_go and (refs := await _open_dependents(write, task)):
         advice = (
             "That work goes ahead with no answer; to stop it, cancel it too."
             if task.kind == TaskKind.QUESTION

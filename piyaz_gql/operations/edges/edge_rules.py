@@ -116,6 +116,8 @@ async def _check_levels(write: Write, adoptions: Sequence[Adoption], problems: P
 
 
 def _ring_message(ring: list[str]) -> str:
+    if len(set(ring)) == 1:
+        return f"{ring[0]} cannot be its own parent."
     shown = ring if len(ring) <= _LONGEST_RING_IN_A_MESSAGE else [*ring[:6], "…", *ring[-3:]]
     return (
         f"This would close a ring of {len(ring) - 1} dependencies: {' > '.join(shown)}. "
