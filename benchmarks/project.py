@@ -19,7 +19,7 @@ class Project:
         # Answers that are slow to work out, for as long as nothing is written.
         self.known: dict[str, Any] = {}
         # What a row has added beside the graph, until it is undone.
-        self.nested: list[tuple[str, list[str]]] = []  # ref, texts, prerequisites
+        self.nested: list[tuple[str, list[str]]] = []  # ref, and texts that its briefing has
         self.questions: list[str] = []
         self.reviews: list[tuple[int, str]] = []  # number and record, oldest first
 

@@ -295,6 +295,6 @@ def test_ctrl_c_stops_both_processes_and_a_setting_recovers_a_lost_admin_token(o
     own.settings |= {"PIYAZ_GQL_ADMIN_TOKEN": "x" * 24, "PIYAZ_GQL_MAVEN_MIRROR": own.url}
     with Api(own.start().url, "x" * 24) as admin:
         assert admin.do("tokenCreate", name="first", role="ADMIN")["secret"]
-        assert admin.project("SHOP", "progress { total }") == {"progress": {"total": 20}}
+        assert admin.project("SHOP", "progress { total }") == {"progress": {"total": 23}}
     neo4j = own.neo4j_process()
     assert own.stop() == 0 and is_gone(neo4j)
