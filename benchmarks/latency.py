@@ -42,6 +42,7 @@ async def warm_up(stage: Stage) -> None:
                 await reads.context(project)
             await reads.ready(project)
             await writes.claim(project)
+            await writes.mark_done(project)
             await project.restore()
 
 

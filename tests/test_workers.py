@@ -35,7 +35,7 @@ def test_a_shutdown_lets_requests_finish(new_server, project):
     with new_server() as server, Api(server.url, server.token) as api, ThreadPoolExecutor() as pool:
         waiting = pool.submit(api.claim, project, waitSeconds=60)
         importing = pool.submit(api.import_file, lines)
-        started = {"list_claim_candidates", "take_space"}
+        started = {"lock_for_work", "take_space"}
         eventually(lambda: started <= set(api.metric("piyaz_gql_statements_total")))
         assert server.stop() == 0
     assert importing.result().json()["tasks"] == 6000

@@ -4,6 +4,8 @@ A field is plain if neither it nor anything selected below it has a resolver. Th
 costs about 15 µs for each field of each row, a third of the time for a page of fifty tasks.
 """
 
+import asyncio
+import gc
 from collections.abc import Callable
 from typing import Any
 
@@ -39,6 +41,8 @@ class Executor(StrawberryGraphQLCoreExecutionContext):
     def build_response(self, data: dict[str, Any] | None) -> Any:
         """Part of a query's answer would mislead. Part of a mutation's may be a claim token."""
         if self._allowance.is_exceeded and self.operation.operation != OperationType.MUTATION:
+            # Tracebacks hold what was built in cycles, and it is too few objects to start a sweep.
+            asyncio.get_running_loop().call_soon(gc.collect)
             return ExecutionResult(None, [unlocated(self._allowance.exceeded())])
         return super().build_response(data)
 

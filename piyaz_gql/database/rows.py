@@ -127,10 +127,12 @@ def properties(record: object, names: Iterable[str]) -> dict[str, Any]:
 def properties_of(record: object) -> dict[str, Any]:
     """A whole record, to create it from."""
     stored = properties(record, field_names(type(record)))
+    if isinstance(record, Task):
+        stored |= derived_properties(record)
     return {name: value for name, value in stored.items() if value is not None}
 
 
-def task_properties(task: Task, changed: Collection[str] = TASK_FIELDS) -> dict[str, Any]:
+def task_properties(task: Task, changed: Collection[str]) -> dict[str, Any]:
     return properties(task, changed) | derived_properties(task, changed)
 
 

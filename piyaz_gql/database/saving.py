@@ -61,7 +61,7 @@ class Saver:
             stamp=project.stamp,
             disturbed=write.first_revision,
             updates=updates,
-            tasks=[task_properties(task) for task in staged.new_tasks.values()],
+            tasks=[properties_of(task) for task in staged.new_tasks.values()],
             edges=[edge_row(edge) for edge in staged.new_edges],
             events=[properties_of(event) for event in staged.events],
             receipt=receipt if staged.events else None,

@@ -12,7 +12,7 @@ from neo4j.exceptions import ConstraintError
 
 from piyaz_gql.database.connection import Transaction
 from piyaz_gql.database.hidden_projects import HiddenProject
-from piyaz_gql.database.rows import edge_row, properties_of, task_properties
+from piyaz_gql.database.rows import edge_row, properties_of
 from piyaz_gql.formats.archive_reader import read_archive
 from piyaz_gql.formats.beads import read_beads
 from piyaz_gql.formats.bundle import Bundle, bundle_of
@@ -148,7 +148,7 @@ async def _store(call: Call, bundle: Bundle) -> None:
 
     try:
         await space.empty()  # of what an earlier restore, or a deletion, left behind
-        await _send(space, "tasks", bundle.tasks, task_properties)
+        await _send(space, "tasks", bundle.tasks, properties_of)
         await _send(space, "edges", bundle.edges, edge_row)
         await _send(space, "events", bundle.events, properties_of)
         await _link_families(space, "children", list(bundle.parent_ids))
