@@ -76,3 +76,12 @@ def test_no_note_overwrites_another_and_the_last_ten_are_kept(api, project):
     assert api.task(ref, ATTEMPTS)["pastAttempts"] == [
         {"worker": f"w{n}", "outcome": "RELEASED", "note": f"Note {n}"} for n in range(1, 11)
     ]
+
+
+def test_attempts_that_ended_alike_are_quoted_once(api, project):
+    ref = api.new_task(project)
+    for _ in range(3):
+        token = api.claim(project)["claimToken"]
+        api.do("claimRelease", taskId=ref, claimToken=token, handoverNote="The check failed")
+    markdown = api.context(ref)["markdown"]
+    assert (markdown.count("The check failed"), markdown.count("with the same note")) == (1, 2)

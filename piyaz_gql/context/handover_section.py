@@ -1,5 +1,7 @@
 """What those who had the task before have left for whoever has it now."""
 
+from functools import partial
+
 from piyaz_gql.context.markdown import after_label, inline, opening
 from piyaz_gql.context.parts import Entry, Part, Text
 from piyaz_gql.context.sheet import Sheet, is_blank
@@ -37,19 +39,23 @@ def handover(sheet: Sheet) -> list[Part]:
 
 
 def _attempts(sheet: Sheet) -> list[Part]:
-    entries = [_attempt(sheet, attempt) for attempt in reversed(sheet.task.past_attempts)]
+    attempts = sheet.task.past_attempts[::-1]
+    notes_above = [None, *(attempt.note for attempt in attempts)]
+    entries = list(map(partial(_attempt, sheet), attempts, notes_above))
     return (
         ["Past attempts, latest first:\n\n", *sheet.entries(entries, "attempts")] if entries else []
     )
 
 
-def _attempt(sheet: Sheet, attempt: Attempt) -> Entry:
+def _attempt(sheet: Sheet, attempt: Attempt, note_above: str | None) -> Entry:
     parts: list[str | Text] = [f"- {attempt.outcome}"]
     if attempt.worker:
         parts += [" (", sheet.own_line(attempt.worker, "worker"), ")"]
     if attempt.note and not is_blank(attempt.note):
         task = sheet.task
-        if attempt.note == task.handover_note != task.past_attempts[-1].note:
+        if attempt.note == note_above:
+            parts.append(", with the same note")
+        elif attempt.note == task.handover_note != task.past_attempts[-1].note:
             parts.append(", with the note above")
         else:
             parts += [":", sheet.own(after_label(attempt.note, "  "), "attempt's note")]
