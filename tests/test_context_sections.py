@@ -199,6 +199,7 @@ def test_made_up_notes_are_left_out_and_bare_tasks_share_a_line(api, project):
     [
         (["bv-9", "bv-103", "bv-1"], "As in (bv-103), not bv-1030 or bv-9."),
         (["2", "1.2", "3"], "Follows task 1.2, in 3 steps."),
+        (["web/2", "web/1.2", "api/1.2"], "Follows task 1.2 of its own tag."),
     ],
 )
 def test_a_cited_external_id_is_given_its_ref(api, project, ids, text):

@@ -28,7 +28,7 @@ def possible_ids(sheet: Sheet, texts: Iterable[str]) -> list[str]:
         found = [word for word in dict.fromkeys(_WORD.findall(odd)) if not word.isalpha()]
         found += [part for word in found if "/" in word for part in word.split("/")]
         words += [word for word in found if word.strip("0123456789.") and not word.isalpha()]
-    namespace = own[: own.rfind(":") + 1]  # Task Master's tag, which its own texts leave out
+    namespace = own[: own.rfind("/") + 1]  # Task Master's tag, which its own texts leave out
     if namespace or lowest[0].isdigit():
         words += [namespace + (named or hashed) for named, hashed in _NUMBERED.findall(text)]
     in_range = (word for word in words if lowest <= word <= highest and word != own)
