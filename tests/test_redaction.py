@@ -217,13 +217,16 @@ def test_it_is_found_however_storage_or_quoting_has_spelt_it(api, driver, projec
     }
 
 
-def test_what_a_cut_title_kept_of_it_goes_too(api, driver, project):
+@pytest.mark.parametrize(
+    ("rest", "title"), [("x" * 300, "Is [redacted]…"), (" \r\nand more", "Is [redacted]")]
+)
+def test_what_a_cut_title_kept_of_it_goes_too(api, driver, project, rest, title):
     word = unique("k").lower()
-    secret = word + "x" * 300
+    secret = word + rest
     asked = {"taskId": api.new_task(project), "text": f"Is {secret} still valid?"}
     question = api.do("questionAsk", "question { ref }", **asked)["question"]["ref"]
     redact(api, project, secret)
-    assert api.task(question, "title") == {"title": "Is [redacted]…"}
+    assert api.task(question, "title") == {"title": title}
     assert holders(driver, word) == set()
 
 

@@ -38,14 +38,17 @@ _PLAIN_RUN = re.compile(r"[ !#-&(-\[\]-~]*")  # what no escape or folding of cas
 class Secret:
     """It is found in any letter case, as search would find it, and where quoting has escaped it.
 
-    So is its opening before an ellipsis, which is what a title or a message that was cut holds.
+    So is what a title or a message that was cut holds of it: its opening before an ellipsis, or
+    its first line at the end.
     """
 
     def __init__(self, text: str) -> None:
         self.occurrences = 0
         spellings = {text, repr(text)[1:-1], json.dumps(text)[1:-1]}
         self._spellings = [it.lower() for it in spellings]
-        self._whole = re.compile(_any_of(spellings), re.IGNORECASE)
+        line = text.splitlines()[0].rstrip()
+        at_end = rf"|{re.escape(line)}\Z" if len(line) >= limits.SHORTEST_SECRET else ""
+        self._whole = re.compile(_any_of(spellings) + at_end, re.IGNORECASE)
         openings = _any_of({it[: limits.SHORTEST_SECRET] for it in spellings})
         self._cut = re.compile(rf"(?=((?:{openings})[^…]{{0,{len(text)}}})…)", re.IGNORECASE)
         # In lower case, and in every text that holds the secret, however that is stored.
