@@ -49,7 +49,7 @@ def test_the_digest_has_one_entry_for_each_task_and_the_decisions_and_rules(api)
             api.update(
                 task[name], claimToken=token, status="IN_REVIEW", executionRecord="So. " * 9999
             )
-    api.do("reviewSubmit", taskId=task["FINISHED"], verdict="APPROVE")
+    api.do("reviewSubmit", taskId=task["FINISHED"], verdict="APPROVE", note="It is slow")
     api.do("reviewSubmit", taskId=task["BACK"], verdict="REQUEST_CHANGES", note="Add a test")
     api.update(task["DROPPED"], status="CANCELLED", executionRecord="Not needed")
     api.update(task["IDLE"], title="Only renamed")
@@ -74,6 +74,7 @@ def test_the_digest_has_one_entry_for_each_task_and_the_decisions_and_rules(api)
     ]
     for said in (
         *("Built: So. So.", "Why: Add a test", "Why: Not needed", "No secrets in logs"),
+        "Its reviewer adds: It is slow",
         *(
             "decided: Use cents\n  - That replaces: Use floats",
             f"Deleted {task['GONE']}: Task GONE",

@@ -18,7 +18,7 @@ CALL (seen) {
     WHEN type IN ['TASK_DELETED', 'PROJECT_IMPORTED', 'PROJECT_REDACTED'] THEN 'other'
     WHEN field IN ['addRules', 'removeRules'] THEN 'rules'
     WHEN field IN $args.decision_fields THEN 'decisions'
-    WHEN field = 'review' THEN CASE WHEN e.before = 'REQUEST_CHANGES' THEN 'sent_back' END
+    WHEN field = 'review' THEN CASE e.before WHEN 'APPROVE' THEN 'approved' ELSE 'sent_back' END
     WHEN type = 'CLAIM_ACQUIRED' THEN 'started'
     WHEN type = 'TASK_UPDATED' AND field = 'status' THEN CASE
       WHEN e.after IN ['DONE', 'CANCELLED'] THEN 'ended'
@@ -39,7 +39,7 @@ CALL (news) {
 CALL (news) {
   UNWIND [row IN news WHERE NOT row.kind IN ['decisions', 'rules', 'other']] AS row
   WITH row.e.task_ref AS ref, collect(row.kind) AS kinds,
-       last(collect(CASE WHEN row.e.field = 'review' THEN row.e END)) AS review
+       last(collect(CASE WHEN row.e.field = 'review' THEN row END)) AS review
   MATCH (t:Task {ref: ref})
   USING INDEX SEEK t:Task(ref)
   WHERE t.project_id = $args.project_id
@@ -51,12 +51,17 @@ CALL (news) {
     WHEN 'added' IN kinds THEN 'added' END AS name
   WHERE name IS NOT NULL
   WITH t, review, name ORDER BY t.number
-  WITH name, collect({t: t, review: review}) AS found
+  WITH name, collect({
+    t: t,
+    objection: CASE WHEN review.kind = 'sent_back' THEN review.e END,
+    approval: CASE WHEN review.kind = 'approved' AND name = 'finished' THEN review.e END
+  }) AS found
   RETURN collect({name: name, total: size(found), entries: [row IN found[..$args.limit] | {
     task: [field IN $args.fields | row.t[field]],
     text: left(CASE
       WHEN name IN ['finished', 'cancelled'] THEN row.t.execution_record
-      WHEN name = 'sent_back' THEN coalesce(row.review.after, row.t.handover_note) END, $args.cap)
+      WHEN name = 'sent_back' THEN coalesce(row.objection.after, row.t.handover_note) END, $args.cap),
+    approval: left(row.approval.after, $args.cap)
   }]}) AS tasks
 }
 RETURN tasks, events

@@ -30,6 +30,7 @@ _DECISION_VERBS = {
 class TaskNews(NamedTuple):
     task: Task
     text: str | None  # the start of its record, or of the note that sent it back
+    approval: str | None  # the start of what its reviewer remarked on approving it
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,8 @@ def _task(news: TaskNews, label: str, stuck: NeedsPerson) -> Entry:
     if text := opening(news.text or "", OPENING_BYTES):
         is_answer = task.kind == TaskKind.QUESTION and label == "Built"
         entry.parts.append(f"  - {'Answered' if is_answer else label}: {text}\n")
+    if remark := opening(news.approval or "", OPENING_BYTES):
+        entry.parts.append(f"  - Its reviewer adds: {remark}\n")
     return entry
 
 

@@ -64,8 +64,8 @@ async def digest(call: Call, project: Project, since_ms: int, max_bytes: int) ->
     return render_digest(found, max_bytes)
 
 
-def _news(task: list[Any], text: str | None) -> TaskNews:
-    return TaskNews(_IN_THE_NEWS.read(task), text)
+def _news(task: list[Any], text: str | None, approval: str | None) -> TaskNews:
+    return TaskNews(_IN_THE_NEWS.read(task), text, approval)
 
 
 async def _needs_person(call: Call, project: Project, max_bytes: int) -> NeedsPerson:
