@@ -149,6 +149,10 @@ class Task:
     created_at: DateTime = about("When it was created.")
     updated_at: DateTime = about("When its own fields last changed.")
     attempts: int = about("Its claims since its spec was last changed without a claim token.")
+    out_of_attempts: bool = about(
+        "Whether it is still to do, and has been claimed as often as its last claim allowed.",
+        reads=("status", "attempts", "max_attempts"),
+    )
     stale: bool = about(
         "Whether what it builds on has changed since work on it began.",
         reads=("status", "seen_revision", "disturbed_revision"),

@@ -52,8 +52,11 @@ def test_it_opens_on_what_needs_a_person_who_answers_and_retries_there(page, api
     assert api.task(question)["executionRecord"] == "Spaces"
 
     expect(listed(page, "needs")).to_have_text([earlier, stuck])
+    page.goto(f"{page.url.partition('?')[0]}?task={stuck}")
+    expect(page.locator("#task-remarks")).to_contain_text("Not handed out until you retry it")
     press(page, "Retry")
     expect(listed(page, "needs")).to_have_text([earlier])
+    expect(page.locator("#task-remarks")).not_to_contain_text("Not handed out")
     assert api.claim(project, taskId=stuck, maxAttempts=1)["task"]["attempts"] == 1
 
 

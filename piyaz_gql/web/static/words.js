@@ -12,6 +12,7 @@ export const STATES = {
   CANCELLED: { sign: "✕", name: "Cancelled" },
 };
 export const CLAIMED_SIGN = "⚑";
+export const STUCK_SIGN = "⊘";
 export const STALE_SIGN = "⚠\uFE0E"; // as text, not as an emoji
 
 const NOBODY = "unknown"; // the API's worker for imported work that nobody has held
@@ -37,16 +38,19 @@ export function relativeTime(instant) {
 
 export const isHeld = ({ claim }) => Boolean(claim) && !claim.expired;
 
+export const isStuck = (task) => task.outOfAttempts && !isHeld(task);
+
 export const doneOf = ({ done, total, cancelled }) =>
   `${number(done)} of ${number(total - cancelled)} done`;
 
-/** Who has a task, how far an epic is, and whether it is stale. */
+/** Who has a task, how far an epic is, and whether it is stuck or stale. */
 export function remarks(task) {
   const { assignees, childProgress, stale } = task;
   return [
     holder(task),
     assignees.length && `Assigned to ${listed(assignees)}`,
     childProgress.total && `Epic: ${doneOf(childProgress)}`,
+    isStuck(task) && `${STUCK_SIGN} Not handed out until you retry it`,
     stale && `${STALE_SIGN} Stale: what it builds on has changed`,
   ].filter(Boolean);
 }

@@ -3,7 +3,7 @@
 import { outlineHasEveryEdge } from "../data/graphs.js";
 import { byId, element, fill } from "../dom.js";
 import { progressBar, remark, stateSign, taskLink } from "../parts.js";
-import { CLAIMED_SIGN, STALE_SIGN, STATES, counted, doneOf, number } from "../words.js";
+import { CLAIMED_SIGN, STALE_SIGN, STATES, STUCK_SIGN, counted, doneOf, number } from "../words.js";
 
 export function showScope(snapshot, drawn, { implied, ring }) {
   const { total } = snapshot.board.progress;
@@ -76,6 +76,7 @@ export function showLegend() {
     byId("legend"),
     Object.entries(STATES).map(([state, { name }]) => entry(stateSign(state), name)),
     entry(CLAIMED_SIGN, " Claimed"),
+    entry(STUCK_SIGN, " Out of attempts"),
     entry(STALE_SIGN, " Stale"),
     entry(line("dependency"), "Needed by"),
     entry(line("relation"), "Relates to"),

@@ -1,7 +1,7 @@
 // How tasks and edges look on the canvas.
 
 import { colour } from "../theme.js";
-import { CLAIMED_SIGN, STALE_SIGN, STATES, doneOf, isHeld } from "../words.js";
+import { CLAIMED_SIGN, STALE_SIGN, STATES, STUCK_SIGN, doneOf, isHeld, isStuck } from "../words.js";
 
 const FONT = { size: 13, farEpicSize: 24, family: "system-ui, sans-serif" };
 const MOST_LETTERS_IN_A_LINE = 100;
@@ -13,7 +13,11 @@ ruler.font = `${FONT.size}px ${FONT.family}`;
 export function labels(task, width) {
   const { ref, state, stale, childProgress, isOpen } = task;
   const title = task.title.trim().replace(/\s+/g, " ");
-  const marks = [isHeld(task) && CLAIMED_SIGN, stale && STALE_SIGN].filter(Boolean);
+  const marks = [
+    isHeld(task) && CLAIMED_SIGN,
+    isStuck(task) && STUCK_SIGN,
+    stale && STALE_SIGN,
+  ].filter(Boolean);
   const { sign } = STATES[state];
   const number = ref.split("-")[1];
   const heading = (name) => [sign, name, ...marks].join(" ");
