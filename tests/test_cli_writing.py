@@ -185,6 +185,9 @@ def test_cancelling_keeps_the_record_and_retrying_revives(cli, api, project):
     cli("cancel", ref, "--reason", "The provider does this", "--override")
     assert re.fullmatch(r"Half built\s+The provider does this", api.task(ref)["executionRecord"])
     assert cli("retry", ref) == f"{ref} is READY.\n"
+    token = api.claim(project, taskId=ref)["claimToken"]
+    assert "--claim" in cli.fails(1, "retry", ref)
+    assert cli("retry", ref, "--claim", token) == f"{ref} is READY.\n"
     cli("done", ref)
     assert "reopen" in cli.fails(1, "retry", ref)
 

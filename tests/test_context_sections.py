@@ -66,7 +66,7 @@ def test_a_great_many_siblings_are_counted(api, project):
     assert named(context, "PARENTS")[1:] == [task[str(n)] for n in range(75, 126) if n != 100]
     assert "among 199" in context["markdown"] and context["omissions"] == []
     children = section(briefing(api, task["epic"], "PLANNING"), "PREREQUISITES")
-    assert len(entries(children)) == 1 and children.endswith("; and 180 others\n")
+    assert len(entries(children)) == 1 and children.endswith("; and 180 more\n")
 
 
 RULES = [

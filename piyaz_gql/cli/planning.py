@@ -13,7 +13,7 @@ from piyaz_gql.cli.output import show_json, show_table, tell
 from piyaz_gql.cli.writing import Writer
 from piyaz_gql.client import Client, ExitCode, Failure, Json, Refused
 from piyaz_gql.model import limits
-from piyaz_gql.model.names import listed
+from piyaz_gql.model.names import counted, listed
 
 if TYPE_CHECKING:
     from piyaz_gql.cli.plan_file import Plan, Remark
@@ -162,5 +162,5 @@ def _report(read: "Plan", applied: Json, dry_run: bool, as_json: bool) -> None:
     if pairs:
         show_table(("Task", "State", "Key", "Title", "Depends on"), rows, "")
     counts = {"task": len(pairs), "edge": applied["edgeCount"], "rule": len(read.rules)}
-    summary = ", ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items())
+    summary = ", ".join(counted(n, noun) for noun, n in counts.items())
     tell(f"Would add {summary}. This was a dry run." if dry_run else f"Added {summary}.")

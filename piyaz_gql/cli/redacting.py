@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 from piyaz_gql.cli.options import DEFAULT_URL, AsJson, ProjectId, Token, Url
 from piyaz_gql.cli.texts import FromFile, needed_text
 from piyaz_gql.cli.writing import Writer
-from piyaz_gql.model.names import listed
+from piyaz_gql.model.names import counted, listed
 
 commands = Typer()
 
@@ -42,7 +42,7 @@ def redact(
         preview=not yes,
     )
     count, refs = found["occurrences"], found["taskRefs"]
-    where = f"{count:,} occurrence{'s' * (count != 1)}" + (f", in {listed(refs)}" if refs else "")
+    where = counted(count, "occurrence") + (f", in {listed(refs)}" if refs else "")
     if not count:
         result = f"The text is nowhere in {project}."
     elif yes:

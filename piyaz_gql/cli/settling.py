@@ -95,6 +95,7 @@ def retry(
     ref: Ref,
     note: texts.Note = None,
     note_file: texts.NoteFile = None,
+    claim: ClaimIfHeld = None,
     override: Override = False,
     as_json: AsJson = False,
     url: Url = DEFAULT_URL,
@@ -114,6 +115,7 @@ def retry(
         status=None if task["status"] == "IN_REVIEW" else "PLANNED",
         resetAttempts=True,
         handoverNote=note,
+        claimToken=claim,
         overrideClaim=override or None,
     )
     writer.report_state(revived)

@@ -74,7 +74,7 @@ def _missed(sheet: Sheet) -> list[Part]:
     ]
     if others := around.missed_total - len(around.missed):
         since = sheet.task.past_attempts[-1].stale_since
-        parts.append(f"\n`contextChanges(sinceRevision: {since})` has {others} others.\n")
+        parts.append(f"\n`contextChanges(sinceRevision: {since})` has {others} more.\n")
     return parts
 
 

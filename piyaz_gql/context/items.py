@@ -130,7 +130,7 @@ def shared_line(sheet: Sheet, bare: Neighbours, what: str, further: str = "") ->
     line = "; ".join(described + [f"{label}: {', '.join(some)}" for label, some in refs.items()])
     others = bare.total - len(bare.nearest)
     text = sheet.own(line[0].upper() + line[1:], what, Worth.BACKGROUND, SHORT_TEXT_FLOOR)
-    return ["- ", text, f"; and {others} others\n" if others else "\n"]
+    return ["- ", text, f"; and {others} more\n" if others else "\n"]
 
 
 def distance(sheet: Sheet, other: Neighbour) -> str:

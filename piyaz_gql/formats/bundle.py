@@ -9,7 +9,7 @@ from piyaz_gql.model import epics, limits
 from piyaz_gql.model.enums import EventType, TaskStatus
 from piyaz_gql.model.epics import Arc
 from piyaz_gql.model.links import link_to
-from piyaz_gql.model.names import new_id, ref_of
+from piyaz_gql.model.names import counted, new_id, ref_of
 from piyaz_gql.model.records import Criterion, Edge, Event, Project, Rule, Task
 
 
@@ -59,9 +59,8 @@ def bundle_of(plan: ImportPlan, project: Project, actor: str | None) -> Bundle:
         )
         for number, (source, target, edge_type, note) in enumerate(plan.edges, 1)
     )
-    summary = (
-        f"Imported {len(plan.ids)} tasks and {len(plan.edges)} edges from a {plan.format} file"
-    )
+    counts = f"{counted(len(plan.ids), 'task')} and {counted(len(plan.edges), 'edge')}"
+    summary = f"Imported {counts} from a {plan.format} file"
     event = Event(project.id, 1, now, EventType.PROJECT_IMPORTED, summary, actor)
     statuses = dict(enumerate(plan.statuses, 1))
     tasks = settle(project, _tasks(plan, project, ids), statuses, plan.dependencies(), plan.parents)

@@ -9,6 +9,7 @@ from piyaz_gql.model import inputs
 from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import camel, refusal
 from piyaz_gql.model.fields import Settable, declared
+from piyaz_gql.model.names import counted
 from piyaz_gql.model.results import EdgeResult, PlanResult
 from piyaz_gql.operations.edges import edges
 from piyaz_gql.operations.services import Call
@@ -79,7 +80,7 @@ async def _update(call: Call, request: _Update) -> str:
 
 async def _delete(call: Call, request: inputs.TaskDelete) -> str:
     result = await deletion.delete_task(call, request)
-    what = f"the task and its {result.edge_count} edges"
+    what = f"the task and its {counted(result.edge_count, 'edge')}"
     preview = f"Preview: {what} would go. Send preview: false to delete."
     return await text.result(call, result, f"Deleted {what}." if result.deleted else preview)
 
@@ -142,7 +143,7 @@ EDGE = Tool(
 
 async def _plan(call: Call, request: inputs.PlanApply) -> str:
     result = await plans.apply_plan(call, request)
-    counts = f"{len(result.created)} tasks and {result.edge_count} edges"
+    counts = f"{counted(len(result.created), 'task')} and {counted(result.edge_count, 'edge')}"
     if request.get("preview"):
         return f"The plan is sound: it would create {counts}. Nothing was written."
     refs = await text.after_writing(_refs(call, result), "Use piyaz_query list for their refs.")

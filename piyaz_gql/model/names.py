@@ -58,5 +58,9 @@ def number_of(ref: str) -> int:
     return int(ref.rpartition("-")[2])
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def listed(refs: Sequence[str], most: int = 10) -> str:
     return ", ".join(refs[:most]) + (f" and {len(refs) - most} more" if len(refs) > most else "")
