@@ -146,3 +146,15 @@ def test_a_childs_briefing_costs_the_same_however_many_siblings_it_has(api, driv
         return database_hits(driver, "read_neighbourhood", args)
 
     assert 150 < hits(100) == hits(600)
+
+
+def test_finishing_a_child_costs_the_same_however_many_siblings_are_open(api, driver):
+    def hits(count):
+        project = api.new_project()
+        children = {str(n): {"title": "T", "parentId": "epic"} for n in range(count)}
+        ref = api.plan(project, {"epic": {"title": "T"}, **children})["30"]
+        args = {"project_id": api.project(project, "id")["id"], "project": {}}
+        finished = [[api.task(ref, "id")["id"], False]]
+        return database_hits(driver, "save_changes", args | {"prerequisites": finished})
+
+    assert 10 < hits(100) == hits(600)

@@ -27,7 +27,14 @@ CALL () {
     RETURN t
   }
   WITH t WHERE NOT t:Cancelled
-  WITH t, EXISTS { {{blockers of=t}} RETURN blocker } AS has_blockers
+  WITH t, EXISTS {
+    // Tried first, since a walk reads all of a task's relationships, and an epic has thousands.
+    MATCH (t)-[:{{needs}}]->(blocker:!({{transparent}})) WHERE blocker.status <> 'DONE'
+    RETURN blocker
+    UNION ALL
+    {{blockers of=t}}
+    RETURN blocker
+  } AS has_blockers
   WHERE has_blockers <> t.has_blockers
   WITH t, has_blockers, t.state AS before, CASE
     WHEN has_blockers AND t.status IN ['DRAFT', 'PLANNED'] THEN 'BLOCKED'
