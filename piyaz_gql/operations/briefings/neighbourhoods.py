@@ -137,7 +137,7 @@ def _neighbour(
     return Neighbour(
         *whole((number, title, status)),
         kind=kind,
-        notes=sorted([whole(Note(**note)) for note in notes]),
+        notes=sorted({whole(Note(**note)) for note in notes}),
         decisions=_DECISIONS.read(decisions).decisions if decisions else (),
         work=read_work(work) if work else None,
         **others,
