@@ -1,6 +1,6 @@
 """Writes beside those of the first release, which runs from git's history on a Neo4j of its own."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -47,7 +47,9 @@ class Release:
             await writes.claim(old_project)
         async with new.using("medium") as (project,):
             calls = [partial(writes.mark_done, it) for it in (project, old_project)]
-            ours, theirs = await latency.interleave(scale, *calls)
+            # Ours has stood idle meanwhile, and the system may have taken its pages back.
+            both_warm = replace(scale, warm_up_blocks=10 * scale.warm_up_blocks)
+            ours, theirs = await latency.interleave(both_warm, *calls)
             self.results["mark done"] = Result(ours, base=median(theirs))
 
             result, old_rates = Result([], "a second"), []
