@@ -208,3 +208,35 @@ def test_the_inbox_warns_before_an_approval(cli, api, project):
     assert "Unchecked criteria: c2." in shown and "Stale" not in shown
     api.do("projectUpdate", projectId=project, addRules=[{"text": "Use tabs"}])
     assert "Stale: " in cli.on_terminal("inbox", project)
+
+
+def test_every_line_that_is_pasted_at_a_prompt_counts(cli, api, project):
+    lines = [f"line-{unique()}" for _ in range(3)]
+    api.new_task(project, description="\n".join(lines))
+    cli.on_terminal("redact", project, "--yes", typed="\n".join(lines) + "\n\x04")
+    assert [line for line in lines if line.encode() in api.export(project)] == []
+
+
+def test_what_a_cancelled_epic_parks_is_told_and_can_be_cancelled_with_it(cli, api, project):
+    tasks = {"epic": {}, "part": {"parentId": "epic"}, "after": {}}
+    tasks |= {name: {"parentId": "part"} for name in ("built", "asking", "reviewed")}
+    planned = {"title": "T", "status": "PLANNED"}
+    ref = api.plan(project, {key: planned | more for key, more in tasks.items()})
+    cli("link", ref["after"], ref["epic"], "--note", "Uses what the epic builds")
+    api.update(ref["built"], status="DONE")
+    api.update(ref["reviewed"], status="IN_REVIEW")
+    question = cli("ask", ref["asking"], "Which way?").strip()
+
+    told = cli.run("cancel", ref["epic"], "--reason", "Dropped").stderr
+    shown = cli.on_terminal("inbox", project)
+    assert f"Blocked by {ref['epic']} (CANCELLED)." in shown
+    assert f"Asked for {ref['asking']} (BLOCKED)." in shown
+    for key in (question, ref["reviewed"]):
+        cli("cancel", key)
+    assert "no work can start, with 3 tasks left" in cli.on_terminal("inbox", project)
+
+    result = cli.run(*told.partition("cancel them too: piyaz-gql ")[2].split())
+    assert result.stdout == f"{ref['epic']} is CANCELLED, with {ref['part']}, {ref['asking']}.\n"
+    assert f"Now ready: {ref['after']}." in result.stderr
+    assert api.task(ref["built"])["status"] == "DONE"
+    assert "Nothing needs a person." in cli.on_terminal("inbox", project)

@@ -178,6 +178,15 @@ def test_a_question_is_shown_as_asked_and_answered(api, project):
     )
 
 
+def test_a_cancelled_question_is_not_shown_as_answered(api, project):
+    ref = api.new_task(project)
+    question = api.do("questionAsk", taskId=ref, text="Which port?")["question"]["ref"]
+    api.update(question, status="CANCELLED", executionRecord="Nobody replied")
+    for text in (briefing(api, key)["markdown"] for key in (ref, question)):
+        assert "Withdrawn with no answer" in text and "Nobody replied" in text
+        assert "Answered" not in text
+
+
 def test_made_up_notes_are_left_out_and_bare_tasks_share_a_line(api, project):
     notes = [
         "Imported from a Task Master subtask list.",

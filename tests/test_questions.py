@@ -25,6 +25,14 @@ def test_a_question_parks_its_task_until_it_is_answered(api, project):
     assert api.claim(project)["task"]["attempts"] == 1
 
 
+def test_cancelling_an_asker_says_that_its_dependents_wait_for_its_question(api):
+    _, ref = api.graph("Next>Asker")
+    question = api.do("questionAsk", taskId=ref["Asker"], text="Which colour?")["question"]["ref"]
+    (hint,) = api.update(ref["Asker"], status="CANCELLED", executionRecord="Dropped")["hints"]
+    assert hint["taskRefs"] == [ref["Next"]]
+    assert f"but for what it waited for: {question}." in hint["message"]
+
+
 def test_a_plan_may_hold_a_gate(api):
     project = api.new_project(requireReview=True)
     tasks = {

@@ -38,7 +38,7 @@ def redact(
         "projectRedact",
         "redacted occurrences taskRefs",
         projectId=project,
-        text=needed_text("secret", text, file, hidden=True),
+        text=needed_text("secret", text, file),
         preview=not yes,
     )
     count, refs = found["occurrences"], found["taskRefs"]

@@ -1,19 +1,25 @@
 """The commands with which a person, or a reviewer, settles what is waiting."""
 
+from collections.abc import Iterator
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
 from piyaz_gql.cli import texts
 from piyaz_gql.cli.options import DEFAULT_URL, AsJson, ClaimIfHeld, Override, Ref, Token, Url
+from piyaz_gql.cli.output import tell
 from piyaz_gql.cli.task_options import Uncheck, criterion_ids
 from piyaz_gql.cli.texts import needed_text, text_of
 from piyaz_gql.cli.writing import CHANGED_TASK, HINTS, NOW_READY, TASK, Writer
-from piyaz_gql.client import Failure
+from piyaz_gql.client import PAGE, PAGE_INFO, Failure, Json
+from piyaz_gql.model.names import listed
 
 commands = Typer()
 
 _STATUS = "query($id: ID!) { task(id: $id) { ref status version } }"
+_CHILDREN = f"""query($id: ID!, $after: String) {{ task(id: $id) {{ children({PAGE}) {{
+  nodes {{ ref status childProgress {{ total }} }} {PAGE_INFO}
+}} }} }}"""
 
 
 @commands.command(epilog='Example: piyaz-gql answer SHOP-23 "Only within the EU, for now"')
@@ -41,7 +47,7 @@ def answer(
 @commands.command(epilog="Example: piyaz-gql approve SHOP-9")
 def approve(
     ref: Ref,
-    note: Annotated[str | None, Option(metavar="TEXT", help="A remark on the work.")] = None,
+    note: Annotated[str | None, Option(metavar="TEXT", help="A remark, for the digest.")] = None,
     note_file: texts.NoteFile = None,
     claim: ClaimIfHeld = None,
     override: Override = False,
@@ -128,6 +134,9 @@ def cancel(
         str | None, Option(metavar="TEXT", help="Why, so that nobody tries it again.")
     ] = None,
     reason_file: texts.ReasonFile = None,
+    children: Annotated[
+        bool, Option("--children", help="Also cancel what is open below it, instead of parking it.")
+    ] = False,
     claim: ClaimIfHeld = None,
     override: Override = False,
     as_json: AsJson = False,
@@ -148,4 +157,37 @@ def cancel(
         claimToken=claim,
         overrideClaim=override or None,
     )
+    ref = cancelled["task"]["ref"]
+    if children:
+        _cancel_below(writer, cancelled, override)
+        return
     writer.report_state(cancelled)
+    if not as_json and any(hint["code"] == "OPEN_CHILDREN" for hint in cancelled["hints"]):
+        tell(f"To cancel them too: {writer.suggest(f'cancel {ref} --children')}")
+
+
+def _cancel_below(writer: Writer, cancelled: Json, override: bool) -> None:
+    """From the top down, since a parent that is open may finish itself with its last child."""
+    ref, below = cancelled["task"]["ref"], []
+    for child in _descendants(writer, ref):
+        if child["status"] not in ("DONE", "CANCELLED"):
+            also = writer.send(
+                "taskUpdate",
+                NOW_READY,
+                taskId=child["ref"],
+                status="CANCELLED",
+                appendExecutionRecord=f"Cancelled with {ref}.",
+                overrideClaim=override or None,
+            )
+            below.append(child["ref"])
+            cancelled["nowReady"] += also["nowReady"]
+    hints = [hint for hint in cancelled["hints"] if hint["code"] != "OPEN_CHILDREN"]
+    result = f"{ref} is CANCELLED" + (f", with {listed(below)}." if below else ".")
+    writer.report(cancelled | {"hints": hints, "alsoCancelled": below}, result)
+
+
+def _descendants(writer: Writer, ref: str) -> Iterator[Json]:
+    for child in writer.nodes("task.children", _CHILDREN, id=ref):
+        yield child
+        if child["childProgress"]["total"]:
+            yield from _descendants(writer, child["ref"])

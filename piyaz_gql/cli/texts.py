@@ -4,9 +4,10 @@ import sys
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option, prompt
+from typer import Option
 
 from piyaz_gql.cli.files import STANDARD_STREAM, read_text
+from piyaz_gql.cli.output import tell
 from piyaz_gql.client import ExitCode, Failure
 
 
@@ -46,10 +47,12 @@ def text_of(name: str, text: str | None, file: Path | None) -> str | None:
     return read.replace("\r\n", "\n").rstrip("\n")
 
 
-def needed_text(name: str, text: str | None, file: Path | None, hidden: bool = False) -> str:
+def needed_text(name: str, text: str | None, file: Path | None) -> str:
     """A person at a terminal is asked for a text that was left out."""
-    if (given := text_of(name, text, file)) is not None:
-        return given
-    if not sys.stdin.isatty():
+    if text is None and file is None and sys.stdin.isatty():
+        # A prompt for one line would lose the other lines of what is pasted.
+        tell(f"Type or paste the {name}, then press Ctrl-D on a line of its own.")
+        file = STANDARD_STREAM
+    if (given := text_of(name, text, file)) is None:
         raise Failure(f"The {name} is missing; see --help.", ExitCode.USAGE)
-    return str(prompt(name.capitalize(), hide_input=hidden, err=True))
+    return given

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from piyaz_gql.context.citations import which_ref
-from piyaz_gql.context.items import some_of, title_label
+from piyaz_gql.context.items import record_label, title_label
 from piyaz_gql.context.markdown import opening, size_of
 from piyaz_gql.context.neighbourhood import Neighbour
 from piyaz_gql.context.ranking import Match
 from piyaz_gql.context.sheet import Sheet
 from piyaz_gql.model import likeness
-from piyaz_gql.model.enums import TaskKind, TaskStatus
+from piyaz_gql.model.names import some_of
 from piyaz_gql.model.records import Task
 
 _ENTRY_BYTES = 600
@@ -29,15 +29,9 @@ def _entry(sheet: Sheet, match: Match, spelt: dict[str, str]) -> str:
     first = f"- **{sheet.ref(task.number)}** {title} ({task.status})\n" + _why(match, spelt)
     last = _line("Decided", " | ".join([decision.text for decision in task.decisions]))
     last += _files("Files", work.files, work.file_count)
-    label = _record_label(task) if work.asked_for is None else "Asked for"
+    label = record_label(task.kind, task.status) if work.asked_for is None else "Asked for"
     room = max(_LEAST_RECORD_BYTES, _ENTRY_BYTES - size_of(first + last + f"  - {label}: \n"))
     return first + _line(label, work.asked_for or work.record or "", room) + last
-
-
-def _record_label(task: Task) -> str:
-    if task.status == TaskStatus.CANCELLED:
-        return "What happened"
-    return "Answered" if task.kind == TaskKind.QUESTION else "Built"
 
 
 def _why(match: Match, spelt: dict[str, str]) -> str:

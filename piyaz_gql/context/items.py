@@ -8,6 +8,7 @@ from piyaz_gql.context.neighbourhood import OPENING_BYTES, Neighbour, Neighbours
 from piyaz_gql.context.parts import Entry, Part, Text, Worth
 from piyaz_gql.context.sheet import SHORT_TEXT_FLOOR, Sheet, at_depth, is_blank
 from piyaz_gql.model.enums import FINISHED, ContextDepth, TaskKind, TaskStatus
+from piyaz_gql.model.names import some_of
 from piyaz_gql.model.records import Decision
 
 Line = tuple[str, str]  # a label of ours, and users' text
@@ -61,18 +62,25 @@ class Item:
         lines = [line for decision in decisions for line in decision_lines(decision, label)]
         return self.lines(lines, "decisions", worth)
 
-    def work(self, record_label: str) -> "Item":
+    def work(self) -> "Item":
         other, work = self._other, self._other.work
+        label = record_label(other.kind, other.status)
         if other.kind == TaskKind.QUESTION:
             if other.description != other.title:
                 self.quote("In full", other.description, "description")
-            return self.quote("Answered", work.record if work else None, "execution record")
+            return self.quote(label, work.record if work else None, "execution record")
         if work:
-            self.quote(record_label, work.record, "execution record")
+            self.quote(label, work.record, "execution record")
             if asked_for := opening(work.asked_for or "", OPENING_BYTES):
                 self.lines([("Asked for", asked_for)], "description")
             self.lines(_whereabouts(work), "files and links")
         return self
+
+
+def record_label(kind: TaskKind, status: TaskStatus) -> str:
+    if status == TaskStatus.CANCELLED:
+        return "Withdrawn with no answer" if kind == TaskKind.QUESTION else "What happened"
+    return "Answered" if kind == TaskKind.QUESTION else "Built"
 
 
 def title_label(other: Neighbour) -> str:
@@ -92,10 +100,6 @@ def labelled(lines: Iterable[Line]) -> list[str]:
 def decision_lines(decision: Decision, label: str = "") -> list[Line]:
     history = [("That replaces", decision.replaces), ("Because", decision.reason)]
     return [(label, decision.text), *((name, text) for name, text in history if text)]
-
-
-def some_of(shown: Sequence[str], total: int) -> str:
-    return ", ".join(shown) + (f" and {total - len(shown)} more" if total > len(shown) else "")
 
 
 def _whereabouts(work: Work) -> list[Line]:

@@ -7,6 +7,7 @@ from piyaz_gql.context import inherited_sections as inherited
 from piyaz_gql.context import neighbour_sections as neighbours
 from piyaz_gql.context import own_sections as own
 from piyaz_gql.context.handover_section import handover
+from piyaz_gql.context.items import record_label
 from piyaz_gql.context.parts import Part
 from piyaz_gql.context.sheet import Sheet
 from piyaz_gql.model.enums import ContextDepth, SectionKind, TaskKind, TaskStatus
@@ -142,7 +143,6 @@ _FINISHED_AGENT_LAYOUTS = {
     ),
     TaskStatus.CANCELLED: (_DESCRIPTION, _PARENTS, _ALWAYS_RECORD, _DECISIONS, _LINKS, _DOWNSTREAM),
 }
-_QUESTION_TITLES = {SectionKind.DESCRIPTION: "Asked", SectionKind.EXECUTION_RECORD: "Answered"}
 
 
 def layout_for(task: Task, depth: ContextDepth) -> Sequence[Slot]:
@@ -150,7 +150,7 @@ def layout_for(task: Task, depth: ContextDepth) -> Sequence[Slot]:
     if depth == ContextDepth.AGENT:
         layout = _FINISHED_AGENT_LAYOUTS.get(task.status, layout)
     if task.kind == TaskKind.QUESTION:
-        return [
-            replace(s, title=_QUESTION_TITLES.get(s.kind, s.title), when_empty="") for s in layout
-        ]
+        outcome = record_label(task.kind, task.status)
+        titles = {SectionKind.DESCRIPTION: "Asked", SectionKind.EXECUTION_RECORD: outcome}
+        return [replace(s, title=titles.get(s.kind, s.title), when_empty="") for s in layout]
     return layout

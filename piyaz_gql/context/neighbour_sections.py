@@ -57,7 +57,7 @@ def prerequisites(sheet: Sheet) -> list[Part]:
     entries = [
         Item(sheet, other, distance(sheet, other))
         .notes(_reasons(sheet, other))
-        .work("Built")
+        .work()
         .decisions("Decided", other.decisions)
         .entry
         for other in found.nearest
@@ -77,7 +77,7 @@ def abandoned(sheet: Sheet) -> list[Part]:
     entries = [
         Item(sheet, other)
         .notes(_reasons(sheet, other))
-        .work("What happened")
+        .work()
         .decisions("Decided then", other.decisions)
         .entry
         for other in found.nearest

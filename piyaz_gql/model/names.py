@@ -63,4 +63,8 @@ def counted(count: int, noun: str) -> str:
 
 
 def listed(refs: Sequence[str], most: int = 10) -> str:
-    return ", ".join(refs[:most]) + (f" and {len(refs) - most} more" if len(refs) > most else "")
+    return some_of(refs[:most], len(refs))
+
+
+def some_of(shown: Sequence[str], total: int) -> str:
+    return ", ".join(shown) + (f" and {total - len(shown)} more" if total > len(shown) else "")

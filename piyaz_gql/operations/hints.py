@@ -70,14 +70,16 @@ async def _from_graph(write: Write, task: Task) -> list[Hint]:
             message = f"{task.ref} depends on work that is not done: {{}}."
             found.append(about(HintCode.UNFINISHED_PREREQUISITES, message, refs))
     is_let_go = task.status == TaskStatus.CANCELLED and not children
-    if is_let_go and (refs := await _open_dependents(write, task)):
+    if is_let_go and (refs := await _open_neighbours(write, task, "downstream")):
         advice = (
             "That work goes ahead with no answer; to stop it, cancel it too."
             if task.kind == TaskKind.QUESTION
             else "If something replaces it, add that edge, then retype the old one to RELATES_TO "
             "so the dead end stays visible."
         )
-        message = f"{{}} depended on {task.ref} and will not wait for it now. {advice}"
+        instead = await _open_neighbours(write, task, "upstream")
+        still = f", but for what it waited for: {listed(instead)}" if instead else ""
+        message = f"{{}} depended on {task.ref} and will not wait for it now{still}. {advice}"
         found.append(about(HintCode.DEPENDENTS_AFFECTED, message, refs))
     return found
 
@@ -87,8 +89,8 @@ async def _open_children(write: Write, task: Task) -> list[str]:
     return [child.ref for child in page.nodes if child.status not in FINISHED]
 
 
-async def _open_dependents(write: Write, task: Task) -> list[str]:
-    reached = (await steps.step(write.tx, "downstream", [task.id]))[task.id]
+async def _open_neighbours(write: Write, task: Task, side: steps.Side) -> list[str]:
+    reached = (await steps.step(write.tx, side, [task.id]))[task.id]
     return [
         ref_of(write.project.identifier, other.number)
         for other in reached

@@ -43,12 +43,14 @@ class Cli:
         assert "Traceback" not in result.stderr
         return result.stderr
 
-    def on_terminal(self, *arguments):
+    def on_terminal(self, *arguments, typed=""):
         ours, theirs = pty.openpty()
+        os.write(ours, typed.encode())
         variables = self.environment | {"TERM": "xterm", "COLUMNS": "200"}
         shown = b""
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
         with subprocess.Popen(
-            [*COMMAND, *arguments], stdout=theirs, stderr=theirs, env=variables, cwd=self.folder
+            [*COMMAND, *arguments], **streams, env=variables, cwd=self.folder
         ) as process:
             os.close(theirs)
             with open(ours, "rb", buffering=0) as screen, suppress(OSError):
