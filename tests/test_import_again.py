@@ -144,6 +144,27 @@ def test_a_change_that_waited_for_a_claim_follows_once_the_lease_is_over(api):
     assert api.task(f"{project}-1", "status claim { worker }") == {"status": "DONE", "claim": None}
 
 
+def chain(name, levels, under=None):
+    parents = [under, *(f"{name}{level}" for level in range(levels - 1))]
+    return [issue(f"{name}{n}", *[f"parent {p}"] * bool(p)) for n, p in enumerate(parents)]
+
+
+def test_two_moves_that_are_too_deep_only_together_are_not_both_made(api):
+    project = first(api, beads(*chain("c", 1), *chain("b", 2), *chain("a", 6)))
+    api.new_task(project, parentId=api.new_task(project, parentId=f"{project}-1"))
+    content = beads(*chain("c", 1, "b1"), *chain("b", 2, "a5"), *chain("a", 6))
+    difference = again(api, project, content)
+    assert told(difference["linked"], "file") == [("b0", "a5")]
+    assert told(difference["kept"], "file") == [("c0", "b1")]
+
+
+def test_a_family_moves_down_as_its_deepest_part_moves_away(api):
+    project = first(api, beads(*chain("a", 6), *chain("b", 2), *chain("c", 4, "b1"), issue("d")))
+    content = beads(*chain("a", 6), *chain("b", 2, "a5"), *chain("c", 4, "d"), issue("d"))
+    assert "kept" not in again(api, project, content)
+    assert picture(api, project) == picture(api, first(api, content))
+
+
 def test_rules_follow_their_memories(api):
     def file(**memories):
         lines = ({"_type": "memory", "key": key, "value": text} for key, text in memories.items())

@@ -13,6 +13,7 @@ from piyaz_gql.model.names import new_id, ref_of
 from piyaz_gql.model.records import Edge, Task, edge_identity, in_words
 from piyaz_gql.operations.edges.links import Adoption, Proposal
 from piyaz_gql.operations.edges.rings import rings
+from piyaz_gql.operations.tasks import families
 
 _LONGEST_RING_IN_A_MESSAGE = 12
 
@@ -98,21 +99,19 @@ def _sound_adoptions(
 
 
 async def _check_levels(write: Write, adoptions: Sequence[Adoption], problems: Problems) -> None:
-    """They hold no ring."""
-    parent_ids = list({a.parent.id for a in adoptions if a.parent.parent_number})
-    child_ids = [a.child.id for a in adoptions if a.child.child_count]
-    above: dict[int, int] = {}
-    below: dict[int, int] = {}
-    if parent_ids or child_ids:
-        row = await write.tx.run("measure_families", parent_ids=parent_ids, child_ids=child_ids)
-        above, below = map(dict, row)
-    parents = {a.child.number: a.parent.number for a in adoptions}
-    for adoption in adoptions:
-        number = adoption.child.number
-        line = list(islice(epics.ancestors(number, parents), limits.LEVELS))
-        if above.get(line[-1], 0) + len(line) + 1 + below.get(number, 0) > limits.LEVELS:
-            message = f"Parents and children may be {limits.LEVELS} levels deep; this is deeper."
-            problems.add(ErrorCode.LIMIT_EXCEEDED, message, adoption.at)
+    """They hold no ring. Levels are counted as they will stand after all of them."""
+    by_child = {adoption.child.number: adoption for adoption in adoptions}
+    ends = [a.parent for a in adoptions], [a.child for a in adoptions]
+    parents = await families.stored_parents(write.tx, *ends)
+    parents |= {number: adoption.parent.number for number, adoption in by_child.items()}
+    too_deep = set()
+    for number in parents:
+        line = [number, *islice(epics.ancestors(number, parents), limits.LEVELS)]
+        if len(line) > limits.LEVELS:
+            too_deep.add(next(child for child in line if child in by_child))
+    message = f"Parents and children may be {limits.LEVELS} levels deep; this is deeper."
+    for number in sorted(too_deep):
+        problems.add(ErrorCode.LIMIT_EXCEEDED, message, by_child[number].at)
 
 
 def _ring_message(ring: list[str]) -> str:

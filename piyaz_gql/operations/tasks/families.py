@@ -1,7 +1,7 @@
-"""Reading a parent's children. Each function answers for many tasks."""
+"""Reading families. Each function answers for many tasks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from piyaz_gql.database.connection import Runner
@@ -50,6 +50,17 @@ async def children(
         )
         for task in parents
     ]
+
+
+async def stored_parents(
+    runner: Runner, above: Iterable[Task], below: Iterable[Task] = ()
+) -> dict[int, int]:
+    """By child's number: all the way up from some tasks, and all the way down from others."""
+    args = {
+        "above": list({task.id for task in above if task.parent_number}),
+        "below": [task.id for task in below if task.child_count],
+    }
+    return dict((await runner.run("list_parents", **args))[0]) if any(args.values()) else {}
 
 
 async def count_children(runner: Runner, parents: Sequence[Task]) -> list[Counter[str]]:
