@@ -117,6 +117,16 @@ def test_a_draft_or_cancelled_ancestor_parks_all_below_it(api, status):
     assert refs(api.update(task["G"], status="PLANNED")["nowReady"]) == [task["C"], task["D"]]
 
 
+@pytest.mark.parametrize("status", ["DRAFT", "CANCELLED"])
+def test_finishing_a_parked_task_tells_its_parent_from_its_prerequisites(api, status):
+    _, task = api.graph("C>X", P="C D")
+    api.update(task["P"], status=status, executionRecord="Not this year")
+    waiting, parked = api.update(task["C"], status="DONE", executionRecord="Built")["hints"]
+    assert waiting["message"] == f"{task['C']} depends on work that is not done: {task['X']}."
+    assert parked["message"].endswith(f"work that is in draft or cancelled: {task['P']}.")
+    assert (parked["code"], parked["taskRefs"]) == ("UNFINISHED_PREREQUISITES", [task["P"]])
+
+
 def test_a_cancelled_epic_holds_up_its_dependents_until_its_children_go_too(api):
     _, task = api.graph("Y>P", P="C")
     (hint,) = api.update(task["P"], status="CANCELLED", executionRecord="No")["hints"]

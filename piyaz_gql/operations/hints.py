@@ -65,10 +65,7 @@ async def _from_graph(write: Write, task: Task) -> list[Hint]:
         message = f"{task.ref} has open children, which {fate}: {{}}. Finish, cancel or move them."
         found.append(about(HintCode.OPEN_CHILDREN, message, children))
     if task.status in _HANDED_IN and task.has_blockers:
-        told = set(children)
-        if refs := [ref for ref in await blockers(write, task) if ref not in told]:
-            message = f"{task.ref} depends on work that is not done: {{}}."
-            found.append(about(HintCode.UNFINISHED_PREREQUISITES, message, refs))
+        found += await _early(write, task, told=set(children))
     is_let_go = task.status == TaskStatus.CANCELLED and not children
     if is_let_go and (refs := await _open_neighbours(write, task, "downstream")):
         advice = (
@@ -82,6 +79,22 @@ async def _from_graph(write: Write, task: Task) -> list[Hint]:
         message = f"{{}} depended on {task.ref} and will not wait for it now{still}. {advice}"
         found.append(about(HintCode.DEPENDENTS_AFFECTED, message, refs))
     return found
+
+
+async def _early(write: Write, task: Task, told: set[str]) -> list[Hint]:
+    """For a task that was handed in while it had blockers."""
+    refs = [ref for ref in await blockers(write, task) if ref not in told]
+    above = (await families.stored_parents(write.tx, [task])).values()
+    ancestors = {ref_of(write.project.identifier, number) for number in above}
+    by_reason = {
+        "depends on work that is not done": [ref for ref in refs if ref not in ancestors],
+        "is part of work that is in draft or cancelled": [ref for ref in refs if ref in ancestors],
+    }
+    return [
+        about(HintCode.UNFINISHED_PREREQUISITES, f"{task.ref} {reason}: {{}}.", some)
+        for reason, some in by_reason.items()
+        if some
+    ]
 
 
 async def _open_children(write: Write, task: Task) -> list[str]:
