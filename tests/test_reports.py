@@ -93,6 +93,10 @@ def test_a_long_digest_keeps_its_budget_and_counts_the_rest(api, project):
     assert top_level_headings(text)[1:] == [("h2", "Finished")]
 
 
+def test_the_digest_says_since_when_as_a_person_would(api, project):
+    assert "Since 2026-01-31 17:05 UTC;" in digest(api, project, "2026-01-31T18:05:30.5+01:00")
+
+
 @pytest.mark.parametrize("since", ["yesterday", "9999-12-31T23:59:59-12:00", 5, None, ["a"]])
 def test_the_digest_refuses_what_is_no_time(api, project, since):
     asked = "query($id: ID!, $since: DateTime!) { project(id: $id) { digest(since: $since) } }"

@@ -9,7 +9,7 @@ from piyaz_gql.context.parts import Entry
 from piyaz_gql.context.report import OPENING_BYTES, NeedsPerson, Report, task_entry
 from piyaz_gql.model.enums import EventType, TaskKind
 from piyaz_gql.model.records import Event, Project, Task
-from piyaz_gql.model.times import iso
+from piyaz_gql.model.times import to_the_minute
 
 # By the names that list_news.cypher gives: a heading, and the label of the task's text.
 _TASK_GROUPS = {
@@ -47,7 +47,7 @@ class Digest:
 def render_digest(digest: Digest, max_bytes: int) -> str:
     project, stuck = digest.project, digest.needs_person
     progress = f"{project.done} of {project.total - project.cancelled} tasks are done"
-    report = Report(project, "digest", f"Since {iso(digest.since)}; {progress}", stuck)
+    report = Report(project, "digest", f"Since {to_the_minute(digest.since)}; {progress}", stuck)
     for group, (name, label) in _TASK_GROUPS.items():
         total, news = digest.tasks.get(group, (0, []))
         report.add(name, total, [_task(item, label, stuck) for item in news])

@@ -12,6 +12,10 @@ def iso(milliseconds: int) -> str:
     return (_EPOCH + timedelta(milliseconds=milliseconds)).isoformat(timespec="milliseconds")
 
 
+def to_the_minute(milliseconds: int) -> str:
+    return iso(milliseconds)[:16].replace("T", " ") + " UTC"
+
+
 def from_iso(text: str) -> int:
     """A time with no offset is in UTC, and a date is its first instant."""
     try:
