@@ -1,7 +1,6 @@
 """Reads an export back. The whole file is checked before any of it is handed on."""
 
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -85,10 +84,7 @@ class _Reader:
         if len(graphs.prerequisites_first(prerequisites)) < len(prerequisites):
             raise refusal(ErrorCode.CYCLE, "The export's dependencies and parents hold a ring.")
         for child, line in self._lines.items():
-            if (
-                len(list(islice(epics.ancestors(child, self._parents), limits.LEVELS)))
-                == limits.LEVELS
-            ):
+            if epics.is_too_deep(child, self._parents):
                 raise bad_line(line, f"parents and children may be {limits.LEVELS} levels deep")
 
     def _again(self, kind: str) -> Iterator[Any]:

@@ -6,7 +6,9 @@ ring check works on epics as it does on edges, with arcs that are linear in the 
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import islice
 
+from piyaz_gql.model import limits
 from piyaz_gql.model.enums import PARKING, TaskStatus
 from piyaz_gql.model.graphs import adjacency, prerequisites_first
 
@@ -41,6 +43,10 @@ def ancestors(task: int, parents: Mapping[int, int]) -> Iterator[int]:
     while task in parents:
         task = parents[task]
         yield task
+
+
+def is_too_deep(task: int, parents: Mapping[int, int]) -> bool:
+    return len(list(islice(ancestors(task, parents), limits.LEVELS))) == limits.LEVELS
 
 
 def with_blockers(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain
 
 from piyaz_gql.database.changes import Write
 from piyaz_gql.database.rows import read_edge
@@ -101,13 +101,14 @@ def _sound_adoptions(
 async def _check_levels(write: Write, adoptions: Sequence[Adoption], problems: Problems) -> None:
     """They hold no ring. Levels are counted as they will stand after all of them."""
     by_child = {adoption.child.number: adoption for adoption in adoptions}
-    ends = [a.parent for a in adoptions], [a.child for a in adoptions]
-    parents = await families.stored_parents(write.tx, *ends)
+    parents = await families.stored_parents(
+        write.tx, above=[a.parent for a in adoptions], below=[a.child for a in adoptions]
+    )
     parents |= {number: adoption.parent.number for number, adoption in by_child.items()}
     too_deep = set()
     for number in parents:
-        line = [number, *islice(epics.ancestors(number, parents), limits.LEVELS)]
-        if len(line) > limits.LEVELS:
+        if epics.is_too_deep(number, parents):
+            line = chain([number], epics.ancestors(number, parents))
             too_deep.add(next(child for child in line if child in by_child))
     message = f"Parents and children may be {limits.LEVELS} levels deep; this is deeper."
     for number in sorted(too_deep):
