@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from neo4j import GraphDatabase
 from support.client import Api
+from support.quick_java import use_quick_java
 from support.servers import Server
 
 from piyaz_gql.embedded.neo4j import EmbeddedNeo4j
@@ -27,20 +28,36 @@ def pytest_addoption(parser):
     parser.addoption(
         "--neo4j",
         default="embedded",
-        help="embedded, testcontainers, or the URI of a scratch database "
+        help="embedded, testcontainers, or the URI of a database with no projects "
         "(with NEO4J_USERNAME and NEO4J_PASSWORD)",
     )
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: builds or runs the whole system from outside")
+    is_given = config.getoption("--neo4j") not in ("embedded", "testcontainers")
+    if is_given and config.getoption("numprocesses", None):
+        raise pytest.UsageError("With -n each worker needs its own Neo4j, so --neo4j takes no URI.")
+
+
+def stop_unless_scratch(uri, auth):
+    with GraphDatabase.driver(uri, auth=auth) as driver:
+        (count,) = driver.execute_query("MATCH (p:Project) RETURN count(p)").records[0]
+    if count:
+        message = f"{uri} holds projects, which the tests would change or delete. Use an empty one."
+        pytest.exit(message, pytest.ExitCode.USAGE_ERROR)
+
+
 @pytest.fixture(scope="session")
 def neo4j(request, tmp_path_factory):
-    """The settings that point a server at the tests' shared database."""
+    """The settings that point a server at the tests' database. Each worker has its own."""
 
     def login(uri, username, password):
         return {"NEO4J_URI": uri, "NEO4J_USERNAME": username, "NEO4J_PASSWORD": password}
 
     choice = request.config.getoption("--neo4j")
     if choice == "embedded":
+        use_quick_java()
         own = Settings()
         folder = tmp_path_factory.mktemp("neo4j")
         with EmbeddedNeo4j(folder, own.cache_dir, mirror=own.maven_mirror) as database:
@@ -55,7 +72,9 @@ def neo4j(request, tmp_path_factory):
         with container:
             yield login(container.get_connection_url(), container.username, container.password)
     else:
-        yield login(choice, os.getenv("NEO4J_USERNAME", "neo4j"), os.environ["NEO4J_PASSWORD"])
+        auth = os.getenv("NEO4J_USERNAME", "neo4j"), os.environ["NEO4J_PASSWORD"]
+        stop_unless_scratch(choice, auth)
+        yield login(choice, *auth)
 
 
 @pytest.fixture(scope="session")

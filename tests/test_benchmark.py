@@ -5,12 +5,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from support.servers import environment
 
 from benchmarks.rows import all_rows
 from benchmarks.scales import TINY
 
 
+@pytest.mark.slow
 def test_every_row_reports(neo4j, tmp_path):
     results = tmp_path / "results.json"
     run = subprocess.run(

@@ -82,7 +82,7 @@ def test_help_groups_the_commands(cli):
 )
 def test_the_shell_completes_commands_options_and_projects(cli, typed, offer):
     words = {"COMP_WORDS": f"piyaz-gql {typed}", "COMP_CWORD": str(len(typed.split()))}
-    assert offer in cli(_PIYAZ_GQL_COMPLETE="complete_bash", **words).split()
+    assert offer in cli(_PIYAZ_GQL_COMPLETE="complete_bash", as_process=True, **words).split()
 
 
 @pytest.mark.parametrize("arguments", ["--help", "context SHOP-9", "export SHOP", "done NONE-1"])

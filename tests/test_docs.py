@@ -7,6 +7,7 @@ from itertools import takewhile
 from pathlib import Path
 
 import pytest
+from support.commands import Cli
 from support.servers import COMMAND, environment
 from support.sockets import socket_to
 from typer.core import TyperGroup
@@ -76,8 +77,7 @@ def test_the_tutorial_runs_and_shows_what_it_says(api, tmp_path):
 )
 def test_queries_and_commands_run_and_show_what_the_page_says(api, page, tmp_path):
     api.attempt("projectDelete", projectId="LINK", preview=False)
-    env = environment(PIYAZ_GQL_URL=api.url, PIYAZ_GQL_TOKEN=api.token)
-    data = None
+    cli, data = Cli(api.url, api.token, tmp_path), None
     for language, text in blocks(page):
         if language == "graphql" and text.startswith("subscription"):
             with socket_to(api) as socket:
@@ -98,10 +98,7 @@ def test_queries_and_commands_run_and_show_what_the_page_says(api, page, tmp_pat
                 )
                 parse(words)
                 if words[0] in READING:
-                    done = subprocess.run(
-                        [*COMMAND, *words], env=env, cwd=tmp_path, capture_output=True
-                    )
-                    assert done.returncode == 0, (line, done.stderr)
+                    cli(*words)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

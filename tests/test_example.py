@@ -1,5 +1,6 @@
 import signal
 
+import pytest
 from support.client import refs
 
 
@@ -15,8 +16,21 @@ def test_it_shows_every_feature(api):
     }
 
 
-def test_a_start_that_is_killed_as_soon_as_it_shows_leaves_it_whole(api, new_server):
+@pytest.fixture
+def deleted_example(api, new_server):
+    """Other tests read the example, so it is put back if the test leaves it any different."""
+    shape = "revision progress { total }"
+    before = api.project("SHOP", shape)
     api.do("projectDelete", projectId="SHOP", preview=False)
+    yield
+    if api.project("SHOP", shape) != before:
+        api.attempt("projectDelete", projectId="SHOP", preview=False)
+        new_server("--example").start().stop()
+
+
+def test_a_start_that_is_killed_as_soon_as_it_shows_leaves_it_whole(
+    api, new_server, deleted_example
+):
     starting = new_server("--example").launch()
     try:
         while not api.project("SHOP", "id"):

@@ -1,12 +1,45 @@
-"""Runs the command line as a real process."""
+"""Runs the command line: in this process, which is far quicker, unless a test needs a real one."""
 
 import json
 import os
 import pty
 import subprocess
-from contextlib import suppress
+import sys
+import threading
+from contextlib import chdir, suppress
+from tempfile import TemporaryFile
+from unittest.mock import patch
 
+from piyaz_gql.cli import main
 from support.servers import COMMAND, environment
+
+# They handle signals, start other programs or never end.
+NEED_A_PROCESS = {"serve", "work", "mcp", "open"}
+
+
+def run_here(arguments, stdin, variables, folder):
+    """As `subprocess.run` would. The streams are files, since commands write to descriptors."""
+    with (
+        TemporaryFile("w+", encoding="utf-8") as given,
+        TemporaryFile("w+", encoding="utf-8", buffering=1) as stdout,
+        TemporaryFile("w+", encoding="utf-8", errors="backslashreplace") as stderr,
+    ):
+        given.write(stdin)
+        given.seek(0)
+        argv, status = ["piyaz-gql", *map(os.fspath, arguments)], 0
+        with (
+            patch.multiple(sys, argv=argv, stdin=given, stdout=stdout, stderr=stderr),
+            patch.object(sys, "excepthook", sys.excepthook),  # Typer replaces it
+            patch.dict(os.environ, {k: os.fspath(v) for k, v in variables.items()}, clear=True),
+            chdir(folder),
+        ):
+            try:
+                main()
+            except SystemExit as ending:
+                status = ending.code or 0
+        stdout.seek(0)
+        stderr.seek(0)
+        return subprocess.CompletedProcess(argv, status, stdout.read(), stderr.read())
 
 
 class Cli:
@@ -14,7 +47,15 @@ class Cli:
         self.environment = environment(PIYAZ_GQL_URL=url, PIYAZ_GQL_TOKEN=token)
         self.folder = folder
 
-    def run(self, *arguments, stdin="", stdout=subprocess.PIPE, **variables):
+    def run(self, *arguments, stdin="", stdout=subprocess.PIPE, as_process=False, **variables):
+        if not (
+            as_process
+            or NEED_A_PROCESS.intersection(arguments[:1])
+            or stdout != subprocess.PIPE
+            or any(name.startswith("PYTHON") for name in variables)
+            or threading.current_thread() is not threading.main_thread()
+        ):
+            return run_here(arguments, stdin, self.environment | variables, self.folder)
         return subprocess.run(
             [*COMMAND, *arguments],
             input=stdin,
