@@ -8,10 +8,19 @@ CALL () {
   MATCH (t:Task {project_id: $args.project_id, out_of_attempts: true})
   USING INDEX SEEK t:Task(project_id, out_of_attempts)
   RETURN t
+  UNION
+  MATCH (t:Task {project_id: $args.project_id})
+  USING INDEX SEEK t:Task(project_id, flag)
+  WHERE t.flag IS NOT NULL
+  RETURN t
 }
 WITH t, t.claim_expires_at AS expiry, t.state AS state
 WHERE expiry IS NULL OR expiry <= timestamp()
 WITH t, expiry, CASE
+  WHEN t.flag = 'QUESTION_CANCELLED' THEN 6
+  WHEN t.flag = 'BUILT_ON_REVERTED' THEN 7
+  WHEN t.flag = 'OUTDATED' THEN 8
+  WHEN t.flag = 'SUGGESTED' THEN 9
   WHEN state = 'WAITING' THEN 0
   WHEN state = 'IN_REVIEW' THEN 1
   WHEN t.out_of_attempts THEN 2
@@ -19,7 +28,7 @@ WITH t, expiry, CASE
   WHEN NOT t.needs_worker OR t.has_blockers THEN 4
   WHEN t.disturbed > t.baseline THEN 5 END AS reason
 WHERE reason IS NOT NULL
-WITH t, [reason, CASE WHEN reason > 1 AND expiry IS NOT NULL THEN expiry ELSE t.status_since END,
+WITH t, [reason, coalesce(t.flagged_at, CASE WHEN reason > 1 THEN expiry END, t.status_since),
          t.number] AS key
 ORDER BY key
 WITH collect([key, t]) AS found

@@ -81,6 +81,19 @@ _expose(
     LEASE_EXPIRED="Its worker fell silent, and no other has taken it over.",
     UNCLAIMED="It is in progress, and no claim would pick it up.",
     STALE="It is unfinished and unclaimed, and what it builds on has changed.",
+    QUESTION_CANCELLED="It waited for a question that was cancelled, so it is held as a DRAFT.",
+    BUILT_ON_REVERTED="It is DONE, and work that it built on was reverted. Redo or acknowledge it.",
+    OUTDATED="It is DONE, and its spec or a decision has changed since. Redo or acknowledge it.",
+    SUGGESTED="It is a draft that a worker proposed. PLANNED accepts it, and CANCELLED drops it.",
+)
+_expose(
+    enums.NoteKind,
+    "Why a note was left on a task.",
+    REJECTION="Its work was sent back from review.",
+    RETRY="A handover note was written without a claim token.",
+    REDO="It was DONE, and is to be mended.",
+    REVERT="Its work was undone, and is to be built again.",
+    MESSAGE="It was sent by taskTell.",
 )
 _expose(
     enums.Priority,
@@ -186,6 +199,7 @@ _expose(
     CLAIM_LOST="The token is not the task's current claim. Stop working on it.",
     FORBIDDEN="The access token does not allow this.",
     REVIEW_REQUIRED="In this project, work becomes DONE only by an approval.",
+    STALE_CONTEXT="What the work builds on has changed; the message says what. The claim stays.",
 )
 _expose(
     enums.HintCode,

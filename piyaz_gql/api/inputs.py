@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, get_args, get_origin
 import strawberry
 from typing_extensions import is_typeddict
 
-import piyaz_gql.api.enums  # noqa: F401 (must come before any type that uses one)
+from piyaz_gql.api.common import DateTime
 from piyaz_gql.model import inputs
 from piyaz_gql.model.errors import camel
-from piyaz_gql.model.fields import Id, declared
+from piyaz_gql.model.fields import Id, Instant, declared
 
 # Any other is named for its declaration, with Input at the end.
 _NAMES: dict[type, str] = {
@@ -53,6 +53,8 @@ def _as_declared(value: Any) -> Any:
 def _graphql_type(kind: Any) -> Any:
     if kind == Id:
         return strawberry.ID
+    if kind == Instant:
+        return DateTime
     if is_typeddict(kind):
         return input_type(kind)
     parts = [_graphql_type(part) for part in get_args(kind)]

@@ -15,7 +15,7 @@ from piyaz_gql.operations.claims import claims, reviews
 from piyaz_gql.operations.edges import edges
 from piyaz_gql.operations.projects import projects, redaction
 from piyaz_gql.operations.services import Call
-from piyaz_gql.operations.tasks import deletion, plans, questions, updates
+from piyaz_gql.operations.tasks import deletion, plans, questions, shipping, updates
 from piyaz_gql.reporting import report
 
 
@@ -79,6 +79,11 @@ class Mutation:
         deletion.delete_task,
         payloads.DeletePayload,
         "Deletes a task for good. Previews by default. To keep a dead end visible, cancel it.",
+    )
+    task_ship = _mutation(
+        shipping.ship,
+        payloads.ShipPayload,
+        "Says that tasks' work has reached the branch that the team merges into.",
     )
     edge_create = _mutation(
         edges.create_edge,

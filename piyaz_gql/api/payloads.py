@@ -59,6 +59,11 @@ class QuestionPayload(_Payload, _Hinting, _Unblocking):
     question: Task | None = about("The question.")
 
 
+@strawberry.type(description="The result of marking tasks as shipped.")
+class ShipPayload(_Payload):
+    task_refs: list[str] = short("The tasks that were not shipped before, by number.")
+
+
 @strawberry.type(description="The result of a redaction, or of its preview.")
 class RedactPayload(_Payload):
     redacted: bool = about("Whether it happened.")

@@ -68,6 +68,7 @@ class Step:
 class Attention:
     reason: AttentionReason = about("Why: the first of the reasons that applies.")
     since: DateTime = about("Since when.")
+    note: str | None = short("What to read first. For a review: the criteria not met, and why.")
     task: Task = about("The task.")
 
 

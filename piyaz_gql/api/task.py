@@ -27,7 +27,17 @@ from piyaz_gql.api.long_texts import with_texts
 from piyaz_gql.api.read_ahead import ContextAsked
 from piyaz_gql.api.scope import Info
 from piyaz_gql.api.selections import HANDLE
-from piyaz_gql.api.values import Attempt, Claim, Context, Criterion, Decision, Event, Link, Progress
+from piyaz_gql.api.values import (
+    Attempt,
+    Claim,
+    Context,
+    Criterion,
+    Decision,
+    Event,
+    Link,
+    Note,
+    Progress,
+)
 from piyaz_gql.model import records
 from piyaz_gql.model.checks import check_range
 from piyaz_gql.model.enums import (
@@ -124,6 +134,7 @@ class Task:
     id: strawberry.ID = about("Its UUID.")
     ref: str = short("Its short name, such as API-12. A number is never given out twice.")
     external_id: str | None = short("Its id in another system, unique in the project.")
+    plan_key: str | None = short("Its `key` in the plan file that added it.")
     kind: TaskKind = about("Whether it is work for an agent or a question for a person.")
     title: str = short("What it is, in a line.")
     description: str = long("What to build, and why.")
@@ -143,6 +154,19 @@ class Task:
     handover_note: str | None = short("For whoever takes it next. DONE clears it.")
     branch: str | None = short("The git branch that holds its work.")
     commit: str | None = short("The last git commit of its work.")
+    approved_commit: str | None = short("Its commit when it last went from IN_REVIEW to DONE.")
+    approval_note: str | None = short("The note of its last approval.")
+    rejected_commit: str | None = short(
+        "Its commit when it was last sent back from review. An approval or a landing clears it."
+    )
+    landed_commits: list[str] = short("Each commit by which it reached the target, oldest first.")
+    landed_at: DateTime | None = about("When its work last reached the target branch.")
+    shipped_at: DateTime | None = about("When its landed work reached the team's branch.")
+    not_before: DateTime | None = about("It is BLOCKED until then, and so is all below it.")
+    started_at: DateTime | None = about("When it was first in progress or in review.")
+    finished_at: DateTime | None = about("When it became DONE or CANCELLED; null while it is open.")
+    notes: list[Note] = short("What people and reviewers said, until it is DONE.", items=3)
+    suggested: bool = about("Whether it is a draft to accept or drop.", reads=("flag",))
     worker: str | None = short("Who last claimed it to implement it.")
     past_attempts: list[Attempt] = short("Its last ten attempts, oldest first.", items=3)
     version: int = about("Rises when its own fields change, not its edges or state.")
@@ -192,6 +216,13 @@ class Task:
     @staticmethod
     def parent(task: Row, info: Info) -> object:
         return task.parent_ref and load_task(info, task.parent_ref)
+
+    @resolves(
+        _LazyTask | None, "The task whose work it undoes.", cost=1, reads=("ref", "reverts_number")
+    )
+    @staticmethod
+    def reverts(task: Row, info: Info) -> object:
+        return task.reverts_ref and load_task(info, task.reverts_ref)
 
     @resolves(
         Page[_LazyTask], "Its direct children, by number.", cost=5, reads=families.PARENT_FIELDS

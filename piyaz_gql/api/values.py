@@ -12,6 +12,7 @@ from piyaz_gql.model.enums import (
     EventType,
     HintCode,
     LinkKind,
+    NoteKind,
     Role,
     SectionKind,
 )
@@ -22,6 +23,7 @@ class Criterion:
     id: strawberry.ID = about("A short id, such as c1, that is never reused in its task.")
     text: str = short("What must be true.")
     checked: bool = about("Whether the implementer says that it is.")
+    unmet_reason: str | None = short("Why it is not met. Checking or rewording it clears this.")
 
 
 @strawberry.type(description="A choice made in a task. Its dependents get it as a constraint.")
@@ -31,6 +33,14 @@ class Decision:
     created_at: DateTime = about("When it was recorded.")
     replaces: str | None = short("The text of the decision that it superseded.")
     reason: str | None = short("Why that one no longer holds.")
+    provisional: bool = about("Whether a worker made it, on work that is not DONE yet.")
+
+
+@strawberry.type(description="What a person or a reviewer said to whoever works on a task.")
+class Note:
+    kind: NoteKind = about("Why it was left.")
+    text: str = short("What was said.")
+    at: DateTime = about("When.")
 
 
 @strawberry.type(description="What agents must follow: in every task, or in those that it picks.")

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter
 
 from piyaz_gql.database.torn import TornRead, whole
 from piyaz_gql.model.enums import ClaimKind, LinkKind
-from piyaz_gql.model.records import Attempt, Claim, Criterion, Decision, Link, Rule
+from piyaz_gql.model.records import Attempt, Claim, Criterion, Decision, Link, Note, Rule
 
 
 class Codec(NamedTuple):
@@ -26,19 +26,37 @@ def _parts(*names: str) -> Callable[[Any], Sequence[Any]]:
     return lambda items: [[getattr(item, name) for item in items] for name in names]
 
 
-def _read_decisions(ids: Any, texts: Any, times: Any, replaces: Any, reasons: Any) -> Any:
+def _sparse(items: list[Any], name: str, blank: object = "") -> list[Any] | None:
+    """For a part that most items lack. A stored list cannot hold null."""
+    values = [getattr(item, name) or blank for item in items]
+    return values if any(values) else None
+
+
+def _read_criteria(ids: Any, texts: Any, checks: Any, reasons: Any) -> Any:
+    rows = _side_by_side(ids, texts, checks, reasons or [""] * len(ids or ()))
+    return [Criterion(name, text, checked, why or None) for name, text, checked, why in rows]
+
+
+def _write_criteria(criteria: list[Criterion]) -> Sequence[Any]:
+    return [*_parts("id", "text", "checked")(criteria), _sparse(criteria, "unmet_reason")]
+
+
+def _read_decisions(ids: Any, texts: Any, times: Any, *sparse: Any) -> Any:
     blanks = [""] * len(ids or ())
-    rows = _side_by_side(ids, texts, times, replaces or blanks, reasons or blanks)
-    return [Decision(name, text, at, old or None, why or None) for name, text, at, old, why in rows]
+    rows = _side_by_side(ids, texts, times, *(values or blanks for values in sparse))
+    return [
+        Decision(name, text, at, old or None, why or None, bool(provisional))
+        for name, text, at, old, why, provisional in rows
+    ]
 
 
 def _write_decisions(decisions: list[Decision]) -> Sequence[Any]:
-    # A stored list cannot hold null.
-    later = [
-        [text or "" for text in texts] if any(texts) else None
-        for texts in _parts("replaces", "reason")(decisions)
+    return [
+        *_parts("id", "text", "created_at")(decisions),
+        _sparse(decisions, "replaces"),
+        _sparse(decisions, "reason"),
+        _sparse(decisions, "provisional", False),
     ]
-    return [*_parts("id", "text", "created_at")(decisions), *later]
 
 
 def _read_claim(kind: Any, worker: Any, token: Any, expiry: Any, lease: Any, note: Any) -> Any:
@@ -64,14 +82,14 @@ def _as_json(name: str, records: Any) -> Codec:
 
 CODECS = {
     "criteria": Codec(
-        ("criterion_ids", "criterion_texts", "criterion_checks"),
-        lambda *lists: [Criterion(*row) for row in _side_by_side(*lists)],
-        _parts("id", "text", "checked"),
+        ("criterion_ids", "criterion_texts", "criterion_checks", "criterion_unmet_reasons"),
+        _read_criteria,
+        _write_criteria,
     ),
     "decisions": Codec(
         (
             *("decision_ids", "decision_texts", "decision_times"),
-            *("decision_replaces", "decision_reasons"),
+            *("decision_replaces", "decision_reasons", "decision_provisional"),
         ),
         _read_decisions,
         _write_decisions,
@@ -90,5 +108,6 @@ CODECS = {
         _write_claim,
     ),
     "past_attempts": _as_json("past_attempts", list[Attempt]),
+    "notes": _as_json("notes", list[Note]),
     "rules": _as_json("rules", list[Rule]),
 }

@@ -5,12 +5,13 @@ from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 from piyaz_gql.model import limits
-from piyaz_gql.model.enums import ErrorCode, LinkKind, TaskStatus
+from piyaz_gql.model.enums import AttentionReason, ErrorCode, LinkKind, TaskStatus
 from piyaz_gql.model.errors import Path, camel, quoted, refusal
 from piyaz_gql.model.fields import settable
 from piyaz_gql.model.links import link_to
 from piyaz_gql.model.names import listed
 from piyaz_gql.model.records import Criterion, Decision, Link, Task
+from piyaz_gql.model.times import iso
 
 Update = Mapping[str, Any]
 Item = TypeVar("Item", Criterion, Decision)
@@ -67,6 +68,7 @@ def edit_task(task: Task, update: Update, now: int) -> list[Change]:
     if update.get("status") == TaskStatus.DONE and task.status != TaskStatus.DONE:
         update = {**update, "handover_note": None}
     changes = [*set_fields(task, update, _PLAIN_FIELDS), *_set_pull_request(task, update)]
+    changes += _land(task, update.get("landed_commit"), now)
     for kind in _LISTS:
         changes += _remove(task, kind, update.get(f"remove_{kind.name}"))
     changes += _edit_criteria(task, update)
@@ -75,6 +77,7 @@ def edit_task(task: Task, update: Update, now: int) -> list[Change]:
         changes += _add(task, kind, update.get(f"add_{kind.name}"), now)
     changes += _check_criteria(task, update, "check_criteria", checked=True)
     changes += _check_criteria(task, update, "uncheck_criteria", checked=False)
+    changes += _mark_unmet(task, update)
     changes += _append_to_record(task, update.get("append_execution_record"))
     if update.get("reset_attempts") and (spent := task.attempts + task.review_attempts):
         task.attempts = task.review_attempts = 0
@@ -92,6 +95,8 @@ def fill_task(task: Task, given: Update, now: int) -> None:
     edit_task(task, update, now)
     if given.get("pr_url"):  # after the other links, so that it is the newest
         edit_task(task, {"pr_url": given["pr_url"]}, now)
+    if given.get("suggested"):
+        task.status, task.flag, task.flagged_at = TaskStatus.DRAFT, AttentionReason.SUGGESTED, now
 
 
 def idle_parts(owner: str, update: Update, set_whole: Container[str] = _SET_WHOLE) -> Iterator[str]:
@@ -105,7 +110,10 @@ def idle_parts(owner: str, update: Update, set_whole: Container[str] = _SET_WHOL
             yield f"{camel(name)} named nothing that {owner} has: {items}"
         elif verb in ("add", "check", "uncheck") and value:
             yield f"{camel(name)} named only what is so already"
-        elif verb in ("edit", "append", "reset", "supersede") and value is not None:
+        elif (
+            verb in ("edit", "append", "reset", "supersede", "unmet", "landed")
+            and value is not None
+        ):
             yield f"{camel(name)} made no difference"
 
 
@@ -113,10 +121,12 @@ def set_fields(record: object, update: Update, names: tuple[str, ...]) -> Iterat
     for name in names:
         if name in update and update[name] != (before := getattr(record, name)):
             setattr(record, name, update[name])
-            yield Change(camel(name), _plain(before), _plain(update[name]))
+            yield Change(camel(name), _plain(name, before), _plain(name, update[name]))
 
 
-def _plain(value: object) -> str | None:
+def _plain(name: str, value: object) -> str | None:
+    if name == "not_before" and isinstance(value, int):
+        return iso(value)
     if isinstance(value, list):
         return ", ".join(value)
     if isinstance(value, bool):
@@ -136,6 +146,17 @@ def _set_pull_request(task: Task, update: Update) -> Iterator[Change]:
         task.links = [*others, Link(LinkKind.PULL_REQUEST, url)]
         _refuse_past(len(task.links), limits.LIST_ITEMS, "links", "pr_url")
     yield Change("prUrl", before, url)
+
+
+def _land(task: Task, commit: str | None, now: int) -> Iterator[Change]:
+    if commit is None or (commit == task.commit and commit in task.landed_commits):
+        return
+    if commit not in task.landed_commits:
+        _refuse_past(len(task.landed_commits) + 1, limits.LIST_ITEMS, "commits", "landed_commit")
+        task.landed_commits = [*task.landed_commits, commit]
+        task.landed_at, task.shipped_at = now, None
+    yield Change("landedCommit", task.commit, commit)
+    task.commit, task.rejected_commit = commit, None
 
 
 def _remove(task: Task, kind: _List, names: list[str] | None) -> Iterator[Change]:
@@ -171,7 +192,7 @@ def _edit_criteria(task: Task, update: Update) -> Iterator[Change]:
         if twin := next((item for item in task.criteria if item.text == edit["text"]), None):
             message = f"Criterion {twin.id} already says that; remove {old.id} instead."
             raise refusal(ErrorCode.INVALID_INPUT, message, (*at, "text"))
-        _swap_criterion(task, old, replace(old, text=edit["text"]))
+        _swap_criterion(task, old, replace(old, text=edit["text"], unmet_reason=None))
         yield Change("editCriteria", old.text, edit["text"])
 
 
@@ -193,8 +214,16 @@ def _check_criteria(task: Task, update: Update, name: str, checked: bool) -> Ite
     for index, criterion_id in enumerate(update.get(name) or ()):
         old = _by_id(task, task.criteria, "criterion", criterion_id, (name, index))
         if old.checked != checked:
-            _swap_criterion(task, old, replace(old, checked=checked))
+            _swap_criterion(task, old, replace(old, checked=checked, unmet_reason=None))
             yield Change(camel(name), None, old.text)
+
+
+def _mark_unmet(task: Task, update: Update) -> Iterator[Change]:
+    for index, given in enumerate(update.get("unmet_criteria") or ()):
+        old = _by_id(task, task.criteria, "criterion", given["id"], ("unmet_criteria", index, "id"))
+        if old != (new := replace(old, checked=False, unmet_reason=given["reason"])):
+            _swap_criterion(task, old, new)
+            yield Change("unmetCriteria", old.text, given["reason"])
 
 
 def _by_id(task: Task, items: list[Item], noun: str, item_id: str, at: Path) -> Item:

@@ -68,6 +68,18 @@ class AttentionReason(_Named):
     LEASE_EXPIRED = auto()
     UNCLAIMED = auto()
     STALE = auto()
+    QUESTION_CANCELLED = auto()
+    BUILT_ON_REVERTED = auto()
+    OUTDATED = auto()
+    SUGGESTED = auto()
+
+
+class NoteKind(_Named):
+    REJECTION = auto()
+    RETRY = auto()
+    REDO = auto()
+    REVERT = auto()
+    MESSAGE = auto()
 
 
 class Priority(_Named):
@@ -164,6 +176,7 @@ class ErrorCode(_Named):
     CLAIM_LOST = auto()
     FORBIDDEN = auto()
     REVIEW_REQUIRED = auto()
+    STALE_CONTEXT = auto()
 
 
 class HintCode(_Named):

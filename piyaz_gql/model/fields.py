@@ -15,6 +15,7 @@ from piyaz_gql.model.errors import Path
 Check = Callable[[Any, Any, Path], object]
 
 Id = Annotated[str, "ID"]  # it names something, so any text is either found or not
+Instant = Annotated[int, "DateTime"]  # milliseconds since 1970, which callers write in ISO 8601
 
 
 @dataclass(frozen=True)

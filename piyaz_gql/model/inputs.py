@@ -9,6 +9,7 @@ from typing_extensions import TypedDict  # pydantic needs this one before Python
 
 from piyaz_gql.model import limits
 from piyaz_gql.model.checks import (
+    GIT_NAME,
     LABEL,
     LABELS,
     LONG,
@@ -160,6 +161,9 @@ class NewTask(_SetOnNewTask, total=False):
     relates_to: Annotated[
         list[TaskEdge] | None, About("The tasks that are only worth knowing.", elsewhere)
     ]
+    suggested: Annotated[
+        bool | None, About("Makes it a DRAFT, which is listed for a person to accept or drop.")
+    ]
 
 
 class TaskCreate(Keyed):
@@ -174,6 +178,13 @@ class CriterionEdit(TypedDict):
 
     id: Annotated[Id, About("The criterion's short id.")]
     text: Annotated[str, About("Its new text.", SHORT)]
+
+
+class UnmetCriterion(TypedDict):
+    """A criterion that the work does not meet."""
+
+    id: Annotated[Id, About("The criterion's short id.")]
+    reason: Annotated[str, About("Why it is not met.", SHORT)]
 
 
 class DecisionReplacement(TypedDict):
@@ -196,6 +207,10 @@ class TaskEdits(_SetOnTask, Keyed, total=False):
     ]
     check_criteria: Annotated[Ids, About("Ids of criteria that are now met.", each())]
     uncheck_criteria: Annotated[Ids, _UNCHECK]
+    unmet_criteria: Annotated[
+        list[UnmetCriterion] | None,
+        About("Criteria to uncheck, each with the reason.", each(shaped(UnmetCriterion))),
+    ]
     remove_criteria: Annotated[Ids, About("Ids of criteria to remove.", each())]
     add_decisions: Annotated[Texts, About("Decisions to add.", each(SHORT))]
     supersede_decisions: Annotated[
@@ -211,6 +226,14 @@ class TaskEdits(_SetOnTask, Keyed, total=False):
     remove_assignees: Annotated[Texts, About("Assignees to remove.", each())]
     add_links: Annotated[Texts, About("http or https URLs to add.", each(link))]
     remove_links: Annotated[Texts, About("URLs to remove.", each())]
+    landed_commit: Annotated[
+        str | None,
+        About(
+            "Says that its work reached the target branch in this commit. Sets commit and "
+            "landedAt, and adds to landedCommits.",
+            GIT_NAME,
+        ),
+    ]
     reset_attempts: Annotated[
         bool | None, About("Gives it its attempts back, so that it is handed out again.")
     ]
@@ -241,6 +264,19 @@ class TaskDelete(Keyed, total=False):
     task_id: Required[Annotated[Id, _TASK]]
     preview: Annotated[bool, _PREVIEW]
     override_claim: Annotated[bool | None, _OVERRIDE]
+
+
+class TaskShip(Keyed, total=False):
+    """Tasks whose work has reached the team's branch."""
+
+    project_id: Required[Annotated[Id, _PROJECT]]
+    task_ids: Annotated[
+        Ids,
+        About(
+            "Tasks that are landed or DONE. By default, all that are landed and not shipped.",
+            each(limit=limits.NAMED_TASKS),
+        ),
+    ]
 
 
 class NewEdge(TypedDict):
@@ -328,10 +364,18 @@ class ClaimWishes(Keyed, total=False):
     ]
 
 
-class ClaimAcquire(ClaimWishes):
+class ClaimAcquire(ClaimWishes, total=False):
     """With taskId, that task; with projectId, the next one."""
 
-    worker: Annotated[str, About("The worker's name, which assignees are matched against.", LABEL)]
+    worker: Required[
+        Annotated[str, About("The worker's name, which assignees are matched against.", LABEL)]
+    ]
+    skip_task_ids: Annotated[
+        Ids, About("Tasks never to pick, by UUID or ref.", each(limit=limits.NAMED_TASKS))
+    ]
+    preview: Annotated[
+        bool | None, About("Only say which task would be taken: no write, token or waiting.")
+    ]
 
 
 class ClaimRenew(TypedDict):

@@ -19,6 +19,8 @@ PROJECT_TASKS = 200_000
 RULES = 200
 LEVELS = 10  # a task and its ancestors
 PAST_ATTEMPTS = 10
+NOTES = 20  # the newest that a task keeps
+NAMED_TASKS = 10_000  # in a list of tasks to skip or to ship
 
 LARGEST_INT = 2**31 - 1  # GraphQL's
 PAGE = 250

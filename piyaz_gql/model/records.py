@@ -8,25 +8,24 @@ from piyaz_gql.model.enums import (
     STARTED,
     UNSTARTED,
     AttemptOutcome,
+    AttentionReason,
     ClaimKind,
     EdgeType,
     EventType,
     HintCode,
     LinkKind,
+    NoteKind,
     Priority,
     ProjectStatus,
     TaskKind,
     TaskState,
     TaskStatus,
 )
-from piyaz_gql.model.fields import Settable
+from piyaz_gql.model.fields import Instant, Settable
 from piyaz_gql.model.links import Link as Link
 from piyaz_gql.model.names import ref_of
 
 PRIORITY_ORDER = {priority: place for place, priority in enumerate(Priority)}
-
-
-_GIT_NAME = checks.text(limits.GIT_NAME)
 
 
 def percent_done(total: int, done: int, cancelled: int) -> int:
@@ -95,6 +94,7 @@ class Criterion:
     id: str
     text: str
     checked: bool = False
+    unmet_reason: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,6 +104,14 @@ class Decision:
     created_at: int
     replaces: str | None = None  # the text of the decision that it superseded
     reason: str | None = None
+    provisional: bool = False  # made under a claim, on work that is not DONE yet
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    kind: NoteKind
+    text: str
+    at: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,6 +155,14 @@ class Task:
             on_update=False,
         ),
     ] = None
+    plan_key: Annotated[
+        str | None,
+        Settable(
+            "Its `key` in the plan file that added it, by which that file finds it again.",
+            checks.LABEL,
+            on_update=False,
+        ),
+    ] = None
     kind: Annotated[
         TaskKind, Settable("WORK, unless this makes it a QUESTION for a person.", on_update=False)
     ] = TaskKind.WORK
@@ -187,11 +203,37 @@ class Task:
         ),
     ] = None
     branch: Annotated[
-        str | None, Settable("The git branch that holds its work.", _GIT_NAME, at_creation=False)
+        str | None,
+        Settable("The git branch that holds its work.", checks.GIT_NAME, at_creation=False),
     ] = None
     commit: Annotated[
-        str | None, Settable("The last git commit of its work.", _GIT_NAME, at_creation=False)
+        str | None, Settable("The last git commit of its work.", checks.GIT_NAME, at_creation=False)
     ] = None
+    not_before: Annotated[
+        Instant | None, Settable("It is BLOCKED until then, and so is all below it.")
+    ] = None
+    is_due: bool = False  # not_before has passed, and the task has been let go
+    started_at: int | None = None
+    finished_at: int | None = None
+    approved_commit: str | None = None
+    approval_note: str | None = None
+    rejected_commit: str | None = None
+    landed_commits: list[str] = field(default_factory=list)
+    landed_at: int | None = None
+    shipped_at: int | None = None
+    notes: list[Note] = field(default_factory=list)  # from people and reviewers, until it is DONE
+    # Why it needs a person, where its status does not tell. A change of status clears it.
+    flag: AttentionReason | None = None
+    flag_note: str | None = None
+    flagged_at: int | None = None
+    attempt_checks: list[str] = field(default_factory=list)  # criteria that its last worker ticked
+    reviewed_version: int | None = None  # what its review claim was shown
+    decisions_changed: bool = False  # since the tasks that built on it were done
+    reverts_number: int | None = None
+    redo_after_revert: bool = False  # the task that it reverts is then to be built again
+    reverted_by_number: int | None = None
+    cancelled_with_number: int | None = None  # the ancestor that took it along
+    reopens_as: TaskStatus | None = None  # if that ancestor is reopened
     version: int = 1
     last_criterion_number: int = 0
     last_decision_number: int = 0
@@ -208,8 +250,23 @@ class Task:
 
     @property
     def parent_ref(self) -> str | None:
-        identifier = self.ref.partition("-")[0]
-        return None if self.parent_number is None else ref_of(identifier, self.parent_number)
+        return self.ref_beside(self.parent_number)
+
+    @property
+    def reverts_ref(self) -> str | None:
+        return self.ref_beside(self.reverts_number)
+
+    def ref_beside(self, number: int | None) -> str | None:
+        """The ref of another task of its project."""
+        return None if number is None else ref_of(self.ref.partition("-")[0], number)
+
+    @property
+    def suggested(self) -> bool:
+        return self.flag == AttentionReason.SUGGESTED
+
+    @property
+    def held_until(self) -> int | None:
+        return None if self.is_due else self.not_before
 
     @property
     def pr_url(self) -> str | None:

@@ -57,6 +57,11 @@ class ClaimResult(Result):
 
 
 @dataclass
+class ShipResult(Result):
+    task_refs: list[str] = field(default_factory=list)
+
+
+@dataclass
 class DeleteResult(Result):
     deleted: bool = False
     task_count: int = 0

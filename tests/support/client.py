@@ -26,6 +26,7 @@ SELECTIONS = {
     "taskCreate": f"task {{ {TASK} }} nowReady {{ ref }} {_HINTS}",
     "taskUpdate": f"task {{ {TASK} }} nowReady {{ ref }} {_HINTS}",
     "taskDelete": _DELETED,
+    "taskShip": "taskRefs",
     "edgeCreate": _EDGE,
     "edgeUpdate": _EDGE,
     "edgeRemove": _EDGE,

@@ -11,24 +11,28 @@ from piyaz_gql.operations.services import Call
 
 _REASONS = list(AttentionReason)
 _TIME_BITS = 48
-_KEY_BITS = 3 + _TIME_BITS + 32
+_KEY_BITS = 4 + _TIME_BITS + 32
 
 
 class Attention(NamedTuple):
     reason: AttentionReason
     since: int
     task: Task
+    note: str | None = None
 
 
 async def attention(
     call: Call, project: Project, window: Window, fields: tuple[str, ...]
 ) -> Page[Attention]:
-    wanted, after = columns(*fields), window.start("attention", 0, _KEY_BITS)
+    wanted, after = (
+        columns("criteria", "flag_note", *fields),
+        window.start("attention", 0, _KEY_BITS),
+    )
 
     def decode(total: int, rows: list[Any]) -> Page[Attention]:
         page = window.page("attention", rows, lambda row: _key(*whole(row[0])), total)
         return page.holding(
-            [Attention(_REASONS[key[0]], key[1], wanted.read(row)) for key, row in page.nodes]
+            [_entry(_REASONS[key[0]], key[1], wanted.read(row)) for key, row in page.nodes]
         )
 
     return await read_whole(
@@ -40,6 +44,13 @@ async def attention(
         limit=window.fetch,
         fields=wanted.stored,
     )
+
+
+def _entry(reason: AttentionReason, since: int, task: Task) -> Attention:
+    if reason != AttentionReason.REVIEW:
+        return Attention(reason, since, task, task.flag_note)
+    unmet = [f"{c.id} is not met: {c.unmet_reason}" for c in task.criteria if c.unmet_reason]
+    return Attention(reason, since, task, "\n".join(unmet) or None)
 
 
 def _key(reason: int, since: int, number: int) -> int:

@@ -30,15 +30,12 @@ _LOOK_UP_EVERY_SECONDS = 1  # to notice a shutdown, a revoked token or a client 
 
 async def acquire(call: Call, request: ClaimAcquire) -> ClaimResult:
     check(ClaimAcquire, request)
-    if request.get("kind") == ClaimKind.IMPLEMENT:  # as keys that were spent before kinds have it
-        request = request.copy()
-        del request["kind"]
     if (task_key := request.get("task_id")) is not None:
         return await _acquire_named(call, request, task_key)
     if (project_key := request.get("project_id")) is None:
         message = "Give projectId for the next ready task, or taskId for a particular one."
         raise refusal(ErrorCode.INVALID_INPUT, message)
-    give_up_at = monotonic() + request.get("wait_seconds", 0)
+    give_up_at = monotonic() + (0 if request.get("preview") else request.get("wait_seconds", 0))
     while True:
         result, empty = await _acquire_next(call, request, project_key)
         if empty is None or is_over(empty) or monotonic() >= give_up_at:
@@ -72,7 +69,9 @@ async def _acquire_next(
         return ClaimResult(hints=advice)
 
     fields = {"candidate_fields": CANDIDATE.stored, "whole_fields": WHOLE_TASK.stored}
-    opening = Opening(TERMS[wish.kind].quick_look, wish._asdict() | fields)
+    opening = Opening(
+        TERMS[wish.kind].quick_look, wish._asdict() | fields | {"skipped": list(wish.skipped)}
+    )
     anchor = Anchor("project", key, "project_id")
     result = await call.writer.write(
         call.caller, "claimAcquire", ClaimResult, request, anchor, operation, opening=opening
@@ -129,6 +128,9 @@ async def _why_not(write: Write, task: Task, wish: Wish) -> str | None:
 
 
 def take(write: Write, task: Task, request: ClaimAcquire) -> ClaimResult:
+    if request.get("preview"):
+        write.is_preview = True
+        return ClaimResult(task)
     wish = Wish.of(request)
     write.edit_task(task)
     lease_seconds = request.get("lease_seconds", limits.DEFAULT_LEASE_SECONDS)
@@ -151,7 +153,11 @@ async def release(call: Call, request: ClaimRelease) -> ClaimResult:
     async def operation(write: Write) -> ClaimResult:
         check(ClaimRelease, request)
         task = write.task(request["task_id"], ["task_id"])
-        note = {name: value for name, value in request.items() if name == "handover_note"}
+        note = {
+            name: value
+            for name, value in request.items()
+            if name == "handover_note" and value is not None
+        }
         refund = bool(request.get("refund_attempt"))
         await give_up(write, task, request["claim_token"], note, AttemptOutcome.RELEASED, refund)
         return ClaimResult(task)

@@ -34,10 +34,13 @@ def start(write: Write, task: Task, wish: Wish, lease_seconds: int) -> str:
     write.record(EventType.CLAIM_ACQUIRED, summary, task_ref=task.ref, after=wish.worker)
     if wish.kind == ClaimKind.IMPLEMENT:
         task.worker, task.needs_worker, task.max_attempts = wish.worker, False, wish.max_attempts
+        task.attempt_checks = []
         if task.past_attempts and task.has_missed_changes:  # its branch predates them
             *earlier, last = task.past_attempts
             task.past_attempts = [*earlier, replace(last, stale_since=task.seen_revision)]
         write.catch_up(task)
+    else:
+        task.reviewed_version = task.version
     return token
 
 

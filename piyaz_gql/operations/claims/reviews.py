@@ -39,7 +39,7 @@ async def submit_review(call: Call, request: ReviewSubmit) -> TaskResult:
             update |= {"status": TaskStatus.IN_PROGRESS, "handover_note": note}
         details = {"task_ref": task.ref, "field": "review", "before": verdict, "after": note}
         write.record(EventType.TASK_UPDATED, summary, **details)
-        change_task(write, task, update)
+        change_task(write, task, update, note=note)
         result = TaskResult(task)
         hints.on_update(write, result.hints, task, TaskStatus.IN_REVIEW, is_anothers=True)
         return result

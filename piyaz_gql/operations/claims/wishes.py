@@ -5,6 +5,7 @@ from typing import NamedTuple
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import ClaimKind, TaskStatus
 from piyaz_gql.model.inputs import ClaimAcquire
+from piyaz_gql.model.names import lookup_key
 from piyaz_gql.model.records import Task
 
 
@@ -31,6 +32,7 @@ class Wish(NamedTuple):
     tags: tuple[str, ...]
     category: str | None
     max_attempts: int
+    skipped: frozenset[str]  # ids and refs
 
     @classmethod
     def of(cls, request: ClaimAcquire) -> "Wish":
@@ -40,6 +42,7 @@ class Wish(NamedTuple):
             tuple(request.get("tags") or ()),
             request.get("category"),
             request.get("max_attempts", limits.DEFAULT_MAX_ATTEMPTS),
+            frozenset(map(lookup_key, request.get("skip_task_ids") or ())),
         )
 
     def has_used_up(self, task: Task) -> bool:
@@ -55,6 +58,7 @@ class Wish(NamedTuple):
         return (
             not self.has_used_up(task)
             and self.is_open_to_worker(task)
+            and self.skipped.isdisjoint((task.id, task.ref))
             and all(tag in task.tags for tag in self.tags)
             and self.category in (None, task.category)
         )

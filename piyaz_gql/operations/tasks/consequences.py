@@ -5,7 +5,7 @@ from functools import partial
 
 from piyaz_gql.database.changes import Write
 from piyaz_gql.database.rows import columns
-from piyaz_gql.model import edits, limits
+from piyaz_gql.model import edits, lifecycle, limits
 from piyaz_gql.model.edits import Change, Update
 from piyaz_gql.model.enums import (
     FINISHED,
@@ -30,12 +30,16 @@ _UNDER_WAY = columns("id", "ref", "files", "tags", "disturbed_revision")
 
 
 def change_task(
-    write: Write, task: Task, update: Update, outcome: AttemptOutcome | None = None
+    write: Write,
+    task: Task,
+    update: Update,
+    outcome: AttemptOutcome | None = None,
+    note: str | None = None,
 ) -> None:
     """`outcome` is that of a claim that this ends, where the new status does not tell."""
     before = write.edit_task(task)
     changes = edits.edit_task(task, update, write.now)
-    apply_changes(write, task, before, changes, update.get("handover_note"), outcome)
+    apply_changes(write, task, before, changes, note or update.get("handover_note"), outcome)
 
 
 def apply_changes(
@@ -49,6 +53,8 @@ def apply_changes(
     """Records changes that have been made to `task`, and all that follows from them."""
     if not changes:
         return
+    if task.status != before.status:
+        changes = [*changes, *lifecycle.withdraw_ticks(task, before.status, write.now)]
     task.version += 1
     task.updated_at = write.now
     for change in changes:
@@ -59,6 +65,7 @@ def apply_changes(
     if "category" in fields:
         adopt_category(write.project, task)
     if "status" in fields:
+        lifecycle.follow_status(task, before, note, write.now)
         _follow_status(write, task, before.status, note, outcome)
     if fields & {"status", "parentId"}:
         follow_family(write, task, before)
@@ -84,11 +91,10 @@ def _follow_status(
     if task.claim and status != TERMS[task.claim.kind].held_as:
         usual = AttemptOutcome.SUBMITTED if status in _HANDED_IN else AttemptOutcome.RELEASED
         leases.end(write, task, outcome or usual, f"the task is now {status}")
-    is_sent_back = before == TaskStatus.IN_REVIEW and status not in FINISHED
+    is_sent_back = lifecycle.is_sent_back(before, status)
     if is_sent_back:
         reviewer = write.worker or write.caller.name
         leases.remember(write, task, AttemptOutcome.SENT_BACK, reviewer, note)
-    task.status_since, task.review_attempts = write.now, 0
     task.needs_worker = status == TaskStatus.IN_PROGRESS and (is_sent_back or write.as_imported)
     if before in UNSTARTED or (status == TaskStatus.IN_PROGRESS and not is_sent_back):
         write.catch_up(task)

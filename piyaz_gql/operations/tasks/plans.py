@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from piyaz_gql.database.changes import Write
 from piyaz_gql.database.writer import Anchor
-from piyaz_gql.model import limits
+from piyaz_gql.model import lifecycle, limits
 from piyaz_gql.model.checks import Problems
 from piyaz_gql.model.edits import fill_task
 from piyaz_gql.model.enums import EdgeType, ErrorCode, EventType, TaskStatus
@@ -173,7 +173,7 @@ async def _check_external_ids(write: Write, wanted: Sequence[Wanted], problems: 
 def add_task(write: Write, task: Task, at: Path = ()) -> None:
     """It must have the project's next number."""
     write.project.last_task_number += 1
-    task.status_since = write.now
+    lifecycle.enter_status(task, write.now)
     require_review(write, task, at)
     adopt_category(write.project, task, at)
     write.create_task(task)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from piyaz_gql.database.changes import Write
-from piyaz_gql.model import edits
+from piyaz_gql.model import edits, lifecycle
 from piyaz_gql.model.checks import Problems, check
 from piyaz_gql.model.edits import Change
-from piyaz_gql.model.enums import ClaimKind, ErrorCode
+from piyaz_gql.model.enums import ClaimKind, ErrorCode, NoteKind, TaskStatus
 from piyaz_gql.model.errors import refusal
 from piyaz_gql.model.inputs import TaskEdits, TaskUpdate
 from piyaz_gql.model.records import Task
@@ -19,7 +19,15 @@ from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks.consequences import apply_changes, require_review
 
 _THE_WORKERS_TO_CHANGE = edits.RECORD_FIELDS | {
-    *("status", "checkCriteria", "uncheckCriteria", "branch", "commit")
+    *(
+        "status",
+        "checkCriteria",
+        "uncheckCriteria",
+        "unmetCriteria",
+        "branch",
+        "commit",
+        "landedCommit",
+    )
 }
 
 
@@ -48,11 +56,18 @@ async def stage_update(write: Write, task: Task, request: TaskEdits) -> TaskResu
         changes += await _move(write, task, request["parent_id"])
     if token is not None:
         _keep_record_from_reviewer(task, changes)
+    checked = request.get("check_criteria") or []
+    if token is not None and task.claim and task.claim.kind == ClaimKind.IMPLEMENT:
+        lifecycle.credit_to_attempt(task, before, checked)
+    else:
+        vouched_for = set(map(edits.short_id, checked))
+        task.attempt_checks = [name for name in task.attempt_checks if name not in vouched_for]
     if task.status != before.status:
         require_review(write, task, ())
     if token is None:
         _respect_claim(write, task, before, changes, bool(request.get("override_claim")))
         note_outside_edit(write, task, before, changes, note)
+        _keep_note(write, task, before, note)
     apply_changes(write, task, before, changes, note)
     if not changes and (task.attempts, task.seen_revision) == (
         before.attempts,
@@ -63,6 +78,14 @@ async def stage_update(write: Write, task: Task, request: TaskEdits) -> TaskResu
     is_anothers = token is None and task.claim is not None
     hints.on_update(write, result.hints, task, before.status, is_anothers)
     return result
+
+
+def _keep_note(write: Write, task: Task, before: Task, note: str | None) -> None:
+    """A person's handover note outlasts the workers' notes, until that person clears it."""
+    if note and task.status != TaskStatus.DONE:
+        lifecycle.add_note(task, NoteKind.RETRY, note, write.now)
+    elif not task.handover_note:
+        task.notes = [kept for kept in task.notes if kept.text != before.handover_note]
 
 
 def _keep_record_from_reviewer(task: Task, changes: Sequence[Change]) -> None:
