@@ -118,6 +118,26 @@ def test_text_looks_in_every_field_that_holds_words(api, project):
     assert found(api, project, text="bassoon") == []
 
 
+@pytest.mark.parametrize("prefixes", [False, True])
+def test_words_match_by_their_stems_and_without_accents(api, project, prefixes):
+    titles = ["Callbacks with retries", "Sécurité de Łódź", "Securite", "が काम", "か कम"]
+    task = api.plan(project, {title: {"title": title} for title in titles})
+    expected = {
+        "retry callbacks": titles[:1],
+        "retried callback": titles[:1],
+        "securite": ["Securite", "Sécurité de Łódź"],
+        "SE\N{COMBINING ACUTE ACCENT}CURITÉ": titles[1:3],
+        "lodz": ["Sécurité de Łódź"],
+        "retry callb": titles[:1] if prefixes else [],
+        "sécur de": titles[1:2] if prefixes else [],
+        # These marks make another letter, and are no accents.
+        "が": ["が काम"],
+        "कम": ["か कम"],
+    }
+    for text, wanted in expected.items():
+        assert found(api, project, text=text, prefixes=prefixes) == [task[t] for t in wanted], text
+
+
 def test_exact_matches_come_first_and_prefixes_last(api, project):
     twin = f"{project.lower()}-2"
     tasks = {

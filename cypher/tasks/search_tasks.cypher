@@ -6,11 +6,12 @@ CALL () {
   CALL db.index.fulltext.awaitEventuallyConsistentIndexRefresh()
   UNWIND searches AS search
   CALL db.index.fulltext.queryNodes('task_terms', search.query) YIELD node AS t
-  WITH search, t, t.title_terms AS title WHERE all(term IN search.rest WHERE t.terms CONTAINS term)
+  WITH search, t, t.title_terms AS title
+  WHERE all(word IN search.rest WHERE any(form IN word WHERE t.terms CONTAINS form))
   RETURN t, search.place + CASE
     WHEN title = $args.title_terms AND toLower(trim(t.title)) = toLower($args.text) THEN 0
-    WHEN all(term IN search.terms WHERE title CONTAINS term) THEN 1
-    WHEN any(term IN search.terms WHERE title CONTAINS term) THEN 2
+    WHEN all(word IN search.words WHERE any(form IN word WHERE title CONTAINS form)) THEN 1
+    WHEN any(word IN search.words WHERE any(form IN word WHERE title CONTAINS form)) THEN 2
     ELSE 3 END AS place
   UNION ALL
   MATCH (t:Task {ref: $args.by_ref.key}) USING INDEX SEEK t:Task(ref)

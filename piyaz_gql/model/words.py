@@ -3,6 +3,7 @@
 import unicodedata
 
 import regex
+from Stemmer import Stemmer  # type: ignore[import-not-found]
 
 _UNSPACED = (
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ー]"
@@ -11,6 +12,10 @@ _LETTER = r"[\p{L}\p{M}\p{N}]"
 _UNSPACED_RUN = regex.compile(f"[{_UNSPACED}&&{_LETTER}]+", regex.V1)
 _SPACED_WORD = regex.compile(rf"[{_LETTER}--{_UNSPACED}]+|\p{{So}}", regex.V1)
 _ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()}
+_ACCENTS = regex.compile(r"\p{Block=CombiningDiacriticalMarks}")  # not other scripts' vowel signs
+_PLAIN_LETTERS = str.maketrans(
+    {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "\N{LATIN SMALL LETTER DOTLESS I}": "i"}
+)
 _REF = regex.compile(r"\b[a-z][a-z0-9]{1,11}-[0-9]+\b", regex.IGNORECASE)
 _LONGEST_TERM = 100  # the index's tokenizer would split a much longer one
 
@@ -35,18 +40,28 @@ def _split(text: str) -> tuple[list[str], list[str]]:
     """The words of scripts that have spaces, and the runs of those that have none."""
     if text.isascii():  # several times faster, which imports feel
         return text.lower().translate(_ASCII_SEPARATORS).split(), []
-    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
-    folded = folded.replace("i\N{COMBINING DOT ABOVE}", "i")  # what folding leaves of İ
+    apart = unicodedata.normalize("NFKD", unicodedata.normalize("NFKC", text).casefold())
+    folded = unicodedata.normalize("NFC", _ACCENTS.sub("", apart)).translate(_PLAIN_LETTERS)
     return _SPACED_WORD.findall(folded), _UNSPACED_RUN.findall(folded)
 
 
+def stems(words: list[str]) -> list[str]:
+    """By the rules of English. A stemmer serves one thread, and its cache would keep secrets."""
+    found: list[str] = Stemmer("english", 0).stemWords(words)
+    return found
+
+
 def index_terms(text: str) -> list[str]:
-    """What finds this text. A run without spaces gives its characters and their pairs."""
+    """What finds this text: its words' stems, and the whole words for a search by prefix.
+
+    A run without spaces gives its characters and their pairs.
+    """
     words, runs = _split(text)
     terms = [word[:_LONGEST_TERM] for word in dict.fromkeys(words)]
+    terms += stems(terms)
     for run in runs:
         terms += [*run, *_pairs(run)]
-    return list(dict.fromkeys(terms)) if runs else terms
+    return list(dict.fromkeys(terms))
 
 
 def query_terms(text: str) -> list[str]:
