@@ -1,20 +1,22 @@
 """The arguments and options that commands share."""
 
 import os
-import re
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, BadParameter, Context, Option
 
-from piyaz_gql.client import PAGE, PAGE_INFO, Client, Failure
+from piyaz_gql.client import PAGE, PAGE_INFO, Client, ExitCode, Failure
+from piyaz_gql.client.address import base_url
+from piyaz_gql.config.durations import seconds_in as seconds_in
+from piyaz_gql.config.files import default_project, read_text_value, user_file
 from piyaz_gql.model import limits
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
-_SECONDS_IN = {"": 1, "s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 604_800}
 _IDENTIFIERS = (
     f"query($after: String) {{ projects({PAGE}) {{ nodes {{ identifier }} {PAGE_INFO} }} }}"
 )
@@ -27,10 +29,49 @@ def _complete_project(context: Context, incomplete: str) -> list[str]:
     return []
 
 
-Url = Annotated[str, Option("--url", envvar="PIYAZ_GQL_URL", metavar="URL", help="The server.")]
+def _configured_project() -> str:
+    if project := default_project(Path.cwd()):
+        return project
+    raise Failure("Name a PROJECT, or set `project` in piyaz.toml.", ExitCode.USAGE)
+
+
+def _configured_url() -> str:
+    return read_text_value(user_file(), "url") or DEFAULT_URL
+
+
+def _url_or_configured(context: Context, url: str) -> str:
+    source = context.get_parameter_source("url")
+    return url if source and source.name != "DEFAULT" else _configured_url()
+
+
+def _token_or_configured(context: Context, token: str | None) -> str | None:
+    """The file's token is for the file's server, and goes to no other."""
+    if token is not None or not (stored := read_text_value(user_file(), "token")):
+        return token
+    url = context.params.get("url")
+    return stored if url and base_url(url) == base_url(_configured_url()) else None
+
+
+Url = Annotated[
+    str,
+    Option(
+        "--url",
+        envvar="PIYAZ_GQL_URL",
+        metavar="URL",
+        help="The server.",
+        callback=_url_or_configured,
+        is_eager=True,  # the token depends on it
+    ),
+]
 Token = Annotated[
     str | None,
-    Option("--token", envvar="PIYAZ_GQL_TOKEN", metavar="TOKEN", help="An access token."),
+    Option(
+        "--token",
+        envvar="PIYAZ_GQL_TOKEN",
+        metavar="TOKEN",
+        help="An access token.",
+        callback=_token_or_configured,
+    ),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 ProjectId = Annotated[
@@ -39,6 +80,16 @@ ProjectId = Annotated[
         metavar="PROJECT",
         help="The project's identifier, such as SHOP.",
         autocompletion=_complete_project,
+    ),
+]
+SoleProject = Annotated[
+    str,
+    Argument(
+        metavar="[PROJECT]",
+        help="The project's identifier, such as SHOP; by default, the one in piyaz.toml.",
+        autocompletion=_complete_project,
+        default_factory=_configured_project,
+        show_default=False,
     ),
 ]
 Ref = Annotated[str, Argument(metavar="REF", help="The task's ref, such as SHOP-9.")]
@@ -56,11 +107,6 @@ _CLAIM = Option("--claim", metavar="TOKEN", help="The token that `claim` printed
 Claim = Annotated[str, _CLAIM]
 ClaimIfHeld = Annotated[str | None, _CLAIM]
 Override = Annotated[bool, Option("--override", help="End another worker's claim on the task.")]
-
-
-def seconds_in(duration: str) -> int | None:
-    found = re.fullmatch(r"(\d{1,9}) ?([smhdw]?)", duration.strip())
-    return int(found[1]) * _SECONDS_IN[found[2]] if found else None
 
 
 def duration(text: str) -> int:
@@ -83,5 +129,5 @@ def split_ids(texts: Sequence[str] | None) -> list[str]:
 
 def command_line(url: str, words: str) -> str:
     """A command to suggest, which reaches the same server as this one."""
-    is_implied = url == os.environ.get("PIYAZ_GQL_URL", DEFAULT_URL)
+    is_implied = url == (os.environ.get("PIYAZ_GQL_URL") or _configured_url())
     return f"piyaz-gql {words}" + ("" if is_implied else f" --url {shlex.quote(url)}")

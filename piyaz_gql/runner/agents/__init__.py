@@ -1,0 +1,17 @@
+"""Starts an agent, reads what it prints, and decides when the next one may start."""
+
+from piyaz_gql.runner.agents.caps import Budget, next_time
+from piyaz_gql.runner.agents.notifier import Notifier
+from piyaz_gql.runner.agents.pauses import Pauses, Turn
+from piyaz_gql.runner.agents.results import AgentResult, Stop, Usage
+
+__all__ = [
+    "AgentResult",
+    "Budget",
+    "Notifier",
+    "Pauses",
+    "Stop",
+    "Turn",
+    "Usage",
+    "next_time",
+]
