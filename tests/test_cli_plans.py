@@ -53,7 +53,9 @@ def test_the_manuals_plan_is_checked_then_added_and_not_added_twice(cli, api, pr
     assert refs(child["blockers"]) == [f"{project}-1", f"{project}-2"]
     assert [row[1] for row in cli.rows("rule", "list", project)] == ["", "payments/"]
 
-    assert "--again" in cli.fails(1, "plan", project, "plan.yaml")
+    before, repeat = api.revision(project), cli.run("plan", project, "plan.yaml")
+    assert (repeat.returncode, repeat.stdout, api.revision(project)) == (0, "", before)
+    assert repeat.stderr.splitlines()[1:] == ["Added 0 tasks, 0 edges, 0 rules."]
     assert cli.rows("plan", project, "plan.yaml", "--again")[0][0] == f"{project}-6"
     assert len(cli.rows("rule", "list", project)) == 2
 
@@ -147,12 +149,22 @@ tasks:
         ("- title: &nbsp handling", "as an anchor"),
         ("- title: *bold* move", "YAML"),
         ("- title: Step: one", "quote a text"),
-        ("- title:\xa0Pasted", "ordinary space"),
+        ("- title:Pasted", "ordinary space"),
+        ("- title: Show the # of items", "would drop '# of items'"),
+        ("- title: A\n  criteria:\n    - # of rows is shown", "would drop"),
+        ("- title: A\n  criteria: [Takes one, two or none]", "before 'two or none'"),
+        ("- title: A\n  criteria: [Takes one,\n    two or none]", "before 'two or none'"),
+        ("- title: A\n  criteria: [Holds 1,000 rows]", "before '000 rows'"),
+        ("- title: A\n  decisions: [Works in Chrome, Firefox]", "before 'Firefox'"),
+        ("- {key: a, title: A}\n- {key: a, title: B}", "used twice"),
+        ("- {title: A, notBefore: soon}", "ISO 8601"),
+        ("- A\n" * 5001, "at most 5,000 tasks"),
+        ("&a [*a]", "too deeply"),
+        ("- " * 100_000 + "A", "too deeply"),
         ("- title: A\n  criteria:\n    - One\n      - Two", "would join"),
         ("- title: As agreed in\n    #12", "as a comment"),
         ("```yaml\n- A\n```", "```yaml"),
         ("- A\n---\n- B", "second document"),
-        ("- " * 200 + "A", "too deeply"),
         ('{"tasks": [{"title": "A", "title": "B"}]}', "given twice"),
         ('{"tasks": [],}', "not valid JSON"),
         (
@@ -166,8 +178,79 @@ def test_a_file_that_would_be_misread_is_refused(errors, text, cause):
     assert cause in errors(text)[0]
 
 
-def test_a_sentence_that_may_have_been_cut_is_pointed_out(cli, project):
-    text = "- title: Show the # of items\n  key: a # fine\n  criteria: [Takes one, two or none]"
-    result = cli.run("plan", project, "-", stdin=text)
-    assert result.returncode == 0 and "before 'two or none'" in result.stderr
-    assert "'# of items' is left out" in result.stderr and "fine" not in result.stderr
+def test_comments_and_commas_that_lose_no_word_of_a_text_are_fine(read):
+    (task,) = read("""# About the plan
+- title: "Show the # of items"  # quoted
+  key: a # fine
+  criteria: [Reads a file, Writes a file, "takes one, two or none"]
+""")
+    assert task["title"] == "Show the # of items"
+    assert task["acceptanceCriteria"] == ["Reads a file", "Writes a file", "takes one, two or none"]
+
+
+@pytest.mark.parametrize("space", ["\xa0", "\u202f", "\u3000"], ids=ascii)
+def test_a_plan_copied_from_a_web_page_reads_as_the_clean_one(read, space):
+    text = "tasks:\n  - title: Walk_far\n    tags: [a, b]\n    criteria:\n    - One\n    - Two\n"
+    (clean,) = read(text.replace("_", space))
+    assert read(text.replace(" ", space).replace("_", space)) == [clean]
+    assert (clean["title"], clean["acceptanceCriteria"]) == (f"Walk{space}far", ["One", "Two"])
+
+
+FIRST = """
+- {key: store, title: Store links, description: In SQLite}
+- {key: old, title: Count clicks}
+- key: web
+  title: The web front
+  dependsOn: {store: Looks codes up in its table}
+  children: [Write the tests]
+"""
+SECOND = """
+- {key: names, title: Choose short names, notBefore: 2999-01-01}
+- {title: The admin front, children: [Write the tests], dependsOn: {store: Lists its rows}}
+- key: store
+  title: Store links
+  description: In Postgres
+  dependsOn: {names: Takes the codes that it makes}
+- {key: old, title: Count clicks}
+- key: web
+  title: The public front
+  dependsOn: {store: Reads its table}
+  children: [Redirect, Write the tests]
+"""
+
+
+def test_applying_a_plan_again_adds_what_is_new_and_names_what_differs(cli, api, project):
+    store, old, web, _ = (row[0] for row in cli.rows("plan", project, "-", stdin=FIRST))
+    api.update(old, status="CANCELLED")
+    result = cli.run("plan", project, "-", stdin=SECOND)
+    added = [line.split("\t") for line in result.stdout.splitlines()]
+    titles = ["Choose short names", "The admin front", "  Write the tests", "  Redirect"]
+    assert [row[3] for row in added] == titles
+    assert result.stderr.splitlines()[1:4] == [
+        f"{store} (Store links) differs from the file in description.",
+        f"{old} (Count clicks) is CANCELLED.",
+        f"{web} (The web front) differs from the file in title, its note on {store}.",
+    ]
+    assert "Added 4 tasks, 2 edges" in result.stderr
+    assert api.task(added[3][0], "parent { ref }") == {"parent": {"ref": web}}
+    stored = api.task(store, "description blockers { nodes { ref } }")
+    assert (stored["description"], refs(stored["blockers"])) == ("In SQLite", [added[0][0]])
+
+    third = cli.json("plan", project, "-", stdin=SECOND)
+    assert (third["tasks"], third["edgeCount"]) == ([], 0)
+    assert [it["ref"] for it in third["existing"] if it["differs"]] == [store, web]
+
+
+def test_another_plan_that_reuses_keys_and_childrens_titles_is_added_whole(cli, project):
+    cli("plan", project, "-", stdin=FIRST)
+    other = "- {key: store, title: Users}\n- {key: web, title: Mail, children: [Write the tests]}"
+    assert len(cli.rows("plan", project, "-", stdin=other)) == 3
+
+
+def test_a_refusal_of_a_second_application_names_the_right_lines(cli, project, errors):
+    cli("plan", project, "-", stdin="- A\n- B")
+    lines = errors("- A\n- {title: B, dependsOn: {gone: Reads its table}}\n- {title: C, links: no}")
+    assert [line.split(": ")[:2] for line in lines] == [
+        ["stdin:2", "task 'B', dependsOn"],
+        ["stdin:3", "task 'C', links"],
+    ]

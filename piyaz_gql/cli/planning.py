@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, NamedTuple
 
 from typer import Argument, Option, Typer
 
@@ -11,20 +11,23 @@ from piyaz_gql.cli.harmless import harmless_line
 from piyaz_gql.cli.options import DEFAULT_URL, AsJson, ProjectId, Token, Url
 from piyaz_gql.cli.output import show_json, show_table, tell
 from piyaz_gql.cli.writing import Writer
-from piyaz_gql.client import Client, ExitCode, Failure, Json, Refused
+from piyaz_gql.client import ExitCode, Failure, Json, Refused
 from piyaz_gql.model import limits
-from piyaz_gql.model.names import counted, listed
-
-if TYPE_CHECKING:
-    from piyaz_gql.cli.plan_file import Plan, Remark
+from piyaz_gql.model.names import counted
+from piyaz_gql.model.plan_shape import Place, Plan, Remark
+from piyaz_gql.model.plan_tree import Unreadable, read_json
+from piyaz_gql.plans.additions import Additions, additions_to
 
 commands = Typer()
 
-_REMARKS_SHOWN = 50
-_TITLES_LOOKED_UP = 9
-_TITLED = """query($id: ID!, $title: String!) { project(id: $id) {
-  tasks(filter: {text: $title}, first: 5) { nodes { ref title status } }
-} }"""
+_LINES_SHOWN = 50
+
+
+class Applied(NamedTuple):
+    plan: Plan
+    additions: Additions
+    payload: Json
+    dry_run: bool
 
 
 @commands.command(epilog="Example: piyaz-gql plan SHOP plan.yaml --dry-run")
@@ -33,13 +36,15 @@ def plan(
     file: Annotated[Path, Argument(metavar="FILE", help="YAML or JSON, or - for standard input.")],
     dry_run: Annotated[bool, Option("--dry-run", help="Only check it and show it.")] = False,
     again: Annotated[
-        bool, Option("--again", help="Add the tasks even if the project seems to have them.")
+        bool, Option("--again", help="Also add the tasks that the project has already.")
     ] = False,
     as_json: AsJson = False,
     url: Url = DEFAULT_URL,
     token: Token = None,
 ) -> None:
     """Add a whole plan from a file, or none of it.
+
+    Applying a file again adds only what is new in it, and names what differs.
 
     \b
     rules:
@@ -60,33 +65,41 @@ def plan(
             description: GET /CODE answers 302.
             files: [web.py]
     """
-    writer, name = Writer(url, token, as_json), "stdin" if file == STANDARD_STREAM else str(file)
-    read = _read(name, read_text(file))
-    tasks = [{"key": entry.key, "task": entry.task} for entry in read.entries]
-    twins = [] if again else _applied_before(writer, project, read)
+    name = "stdin" if file == STANDARD_STREAM else str(file)
+    writer = Writer(url, token, as_json)
+    applied = apply_plan(writer, project, name, read_text(file), dry_run=dry_run, again=again)
+    report(applied, as_json)
+
+
+def apply_plan(
+    writer: Writer, project: str, name: str, text: str, *, dry_run: bool, again: bool = False
+) -> Applied:
+    read = _read(name, text)
+    additions = additions_to(writer, project, read, again)
     try:
-        applied = writer.mutate(
+        payload = writer.mutate(
             "planApply",
             "created { task { ref state } } edgeCount",
             projectId=project,
-            tasks=tasks,
-            addRules=read.rules,
-            preview=dry_run or bool(twins),
+            tasks=[{"key": entry.key, "task": task} for entry, task in additions.tasks],
+            edges=additions.edges,
+            addRules=additions.rules,
+            preview=dry_run,
         )
     except Refused as refusal:
         failure = writer.explained(refusal)
-        raise _placed(name, read, refusal) or failure from None
-    if twins:
-        raise Failure(
-            f"{project} seems to have this plan already: {listed(twins)} have its titles. "
-            "Nothing was added. Leave those tasks out, or add them once more with --again."
-        )
-    _report(read, applied, dry_run, as_json)
+        remarks = [
+            Remark(read.place_of(additions.path_in_plan(it.get("field") or ())), it["message"])
+            for it in refusal.errors
+        ]
+        if any(remark.place.owner for remark in remarks):
+            failure = _failure(name, remarks, refusal.exit_code)
+        raise failure from None
+    return Applied(read, additions, payload, dry_run)
 
 
-def _read(name: str, text: str) -> "Plan":
-    from piyaz_gql.cli.plan_file import Place, Plan, Remark
-    from piyaz_gql.cli.yaml_tree import Unreadable, read_json, read_yaml
+def _read(name: str, text: str) -> Plan:
+    from piyaz_gql.plans.yaml_tree import read_yaml
 
     if len(text) > limits.REQUEST_BYTES:
         raise Failure(f"{name} is too large: a plan is at most {limits.REQUEST_BYTES:,} bytes.")
@@ -100,54 +113,34 @@ def _read(name: str, text: str) -> "Plan":
         raise _failure(name, [Remark(Place(error.line, ""), str(error))]) from None
     if read.problems:
         raise _failure(name, read.problems)
-    if read.warnings:
-        tell(_lines(name, read.warnings))
     return read
 
 
-def _applied_before(client: Client, project: str, read: "Plan") -> list[str]:
-    """The tasks that bear the plan's first titles, if most of those are taken."""
-    titles = [entry.task["title"] for entry in read.entries[:_TITLES_LOOKED_UP]]
-    twins = []
-    for title in titles:
-        if title.strip() and len(title) <= limits.SEARCH_TEXT:
-            found = client.get("project.tasks.nodes", _TITLED, id=project, title=title)
-            same = [it for it in found if it["title"] == title and it["status"] != "CANCELLED"]
-            twins += [task["ref"] for task in same[:1]]
-    return twins if 2 * len(twins) > len(titles) else []
-
-
-def _placed(name: str, read: "Plan", refusal: Refused) -> Failure | None:
-    from piyaz_gql.cli.plan_file import Remark
-
-    remarks = [Remark(read.place_of(e.get("field") or ()), e["message"]) for e in refusal.errors]
-    if not any(remark.place.owner for remark in remarks):
-        return None
-    return _failure(name, remarks, refusal.exit_code)
-
-
-def _failure(name: str, remarks: Sequence["Remark"], code: ExitCode = ExitCode.FAILED) -> Failure:
-    return Failure(f"{_lines(name, remarks)}\nNothing was added.", code)
-
-
-def _lines(name: str, remarks: Sequence["Remark"]) -> str:
-    lines = []
+def _failure(name: str, remarks: Sequence[Remark], code: ExitCode = ExitCode.FAILED) -> Failure:
     in_order = sorted(remarks, key=lambda remark: remark.place.line or 0)
-    for (line, owner, field), message in in_order[:_REMARKS_SHOWN]:
-        parts = f"{name}:{line}" if line else name, ", ".join(filter(None, (owner, field))), message
-        lines.append(harmless_line(": ".join(filter(None, parts))))
-    if len(remarks) > _REMARKS_SHOWN:
-        lines.append(f"And {len(remarks) - _REMARKS_SHOWN:,} more.")
-    return "\n".join(lines)
+    lines = [f"{name}{f':{it.place.line}' if it.place.line else ''}: {it}" for it in in_order]
+    return Failure(f"{_some(lines)}\nNothing was added.", code)
 
 
-def _report(read: "Plan", applied: Json, dry_run: bool, as_json: bool) -> None:
-    made = [it["task"] or {"ref": None, "state": None} for it in applied["created"]]
-    pairs = list(zip(read.entries, made, strict=True))
+def _some(lines: Sequence[str]) -> str:
+    more = [f"And {len(lines) - _LINES_SHOWN:,} more."] * (len(lines) > _LINES_SHOWN)
+    return "\n".join([*map(harmless_line, lines[:_LINES_SHOWN]), *more])
+
+
+def report(applied: Applied, as_json: bool) -> None:
+    _, additions, payload, dry_run = applied
+    made = [it["task"] or {"ref": None, "state": None} for it in payload["created"]]
+    pairs = list(zip((entry for entry, _ in additions.tasks), made, strict=True))
     if as_json:
-        tasks = [{"key": entry.key, **task, **entry.task} for entry, task in pairs]
-        edges = applied["edgeCount"]
-        show_json({"dryRun": dry_run, "tasks": tasks, "edgeCount": edges, "rules": read.rules})
+        show_json(
+            {
+                "dryRun": dry_run,
+                "tasks": [{"key": entry.key, **task, **entry.task} for entry, task in pairs],
+                "edgeCount": payload["edgeCount"],
+                "rules": additions.rules,
+                "existing": [found._asdict() for found in additions.existing],
+            }
+        )
         return
     rows = (
         (
@@ -161,6 +154,20 @@ def _report(read: "Plan", applied: Json, dry_run: bool, as_json: bool) -> None:
     )
     if pairs:
         show_table(("Task", "State", "Key", "Title", "Depends on"), rows, "")
-    counts = {"task": len(pairs), "edge": applied["edgeCount"], "rule": len(read.rules)}
+    if additions.existing:
+        _tell_existing(additions)
+    counts = {"task": len(pairs), "edge": payload["edgeCount"], "rule": len(additions.rules)}
     summary = ", ".join(counted(n, noun) for noun, n in counts.items())
     tell(f"Would add {summary}. This was a dry run." if dry_run else f"Added {summary}.")
+
+
+def _tell_existing(additions: Additions) -> None:
+    count = counted(len(additions.existing), "task")
+    tell(f"The project has {count} of this plan already. To add those once more, give --again.")
+    lines = []
+    for found in additions.existing:
+        facts = ["is CANCELLED"] * (found.status == "CANCELLED")
+        facts += [f"differs from the file in {', '.join(found.differs)}"] * bool(found.differs)
+        lines += [f"{found.ref} ({found.title}) {' and '.join(facts)}."] * bool(facts)
+    if lines:
+        tell(f"{_some(lines)}\nA plan changes no task that is there; `piyaz-gql edit` does.")

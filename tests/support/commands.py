@@ -75,8 +75,8 @@ class Cli:
     def json(self, *arguments, **options):
         return json.loads(self(*arguments, "--json", **options))
 
-    def rows(self, *arguments):
-        return [line.split("\t") for line in self(*arguments).splitlines()]
+    def rows(self, *arguments, **options):
+        return [line.split("\t") for line in self(*arguments, **options).splitlines()]
 
     def fails(self, code, *arguments, **options):
         result = self.run(*arguments, **options)

@@ -1,7 +1,7 @@
-"""Turns a plan that a person wrote into the input of `planApply`.
+"""Turns a plan into the input of `planApply`: a file, a call of `piyaz_plan` or a report's tasks.
 
-It checks the file's shape. What the values may be is for the server to say, and `Plan.place_of`
-leads from its errors back to the file.
+It checks the plan's shape. What the values may be is for the server to say, and `Plan.place_of`
+leads from its errors back to the plan.
 """
 
 import re
@@ -12,10 +12,13 @@ from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from piyaz_gql.cli.yaml_tree import QUOTE_IT, Node, Pairs
-from piyaz_gql.client import Json
+from piyaz_gql.model import limits
 from piyaz_gql.model.enums import Priority, TaskKind, TaskStatus
-from piyaz_gql.model.errors import quoted
+from piyaz_gql.model.errors import Refusal, quoted
+from piyaz_gql.model.plan_tree import QUOTE_IT, Node, Pairs
+from piyaz_gql.model.times import from_iso, iso
+
+Json = dict[str, Any]
 
 # Fields are named as in the API. These short names stand for some.
 _SHORT_NAMES = {
@@ -40,6 +43,10 @@ class Remark(NamedTuple):
     place: Place
     message: str
 
+    def __str__(self) -> str:
+        where = ", ".join(filter(None, (self.place.owner, self.place.field)))
+        return f"{where}: {self.message}" if where else self.message
+
 
 class Entry(NamedTuple):
     key: str  # made up if the file gives none
@@ -49,11 +56,22 @@ class Entry(NamedTuple):
 
 
 class Plan:
-    def __init__(self, root: Node) -> None:
+    def __init__(
+        self,
+        root: Node,
+        *,
+        key_prefix: str = "",
+        default_note: str | None = None,
+        fields: Collection[str] | None = None,
+    ) -> None:
+        """`key_prefix` starts made-up keys. `fields` are all that a task may have, by API name."""
         self.entries: list[Entry] = []
         self.rules: list[Json] = []
         self.problems: list[Remark] = []
-        self.warnings: list[Remark] = []
+        self._key_prefix, self._default_note = key_prefix, default_note
+        self._readers = self._task_readers()
+        self._known = [it for it in (*self._readers, "children") if not fields or it in fields]
+        self._keys: set[str] = set()
         self._places: dict[tuple[str, ...], Place] = {}
 
         place = Place(root.line, "")
@@ -70,8 +88,14 @@ class Plan:
                     self._items(parts[name], place.at(parts[name], name)), 1
                 ):
                     read(node, str(number))
+        if len(self.entries) > limits.PLAN_TASKS:
+            self._refuse(place, f"A plan holds at most {limits.PLAN_TASKS:,} tasks.")
         if not (self.entries or self.rules or self.problems):
             self._refuse(place, "The plan has no tasks and no rules.")
+
+    @property
+    def tasks(self) -> list[Json]:
+        return [{"key": entry.key, "task": entry.task} for entry in self.entries]
 
     def place_of(self, field: Sequence[str]) -> Place:
         """Where the file has what a path into the input names, or else what holds it."""
@@ -87,17 +111,18 @@ class Plan:
         self.rules.append({name: value for name, value in rule.items() if value is not None})
 
     def _task(self, node: Node, number: str, parent: Entry | None = None) -> None:
+        if len(self.entries) > limits.PLAN_TASKS:
+            return
         path = "tasks", str(len(self.entries))
         name = _name_of(node)
         place = self._places[path] = Place(node.line, f"task {quoted(name) if name else number}")
-        readers = self._task_readers()
-        given = self._fields(node, [*readers, "children"], place, alone="title")
+        given = self._fields(node, self._known, place, alone="title")
         self._require("title", given, place)
         children, task = given.pop("children", None), {}
         for field, value in given.items():
             inner = (*path, field) if field == "key" else (*path, "task", field)
             here = self._places[inner] = place.at(value, field)
-            if (read := readers[field](value, here)) is not None:
+            if (read := self._readers[field](value, here)) is not None:
                 task[field] = read
             if isinstance(read, list):
                 lines = _edge_nodes(value) if field in _EDGE_FIELDS else _listed(value)
@@ -107,7 +132,11 @@ class Plan:
         if parent:
             task["parentId"] = parent.key
         key = task.pop("key", None)
-        made_up = f"{number}. {task.get('title', '')[:60]}"
+        if key in self._keys:
+            self._refuse(self._places[*path, "key"], f"The key {quoted(key)} is used twice.")
+        elif key:
+            self._keys.add(key)
+        made_up = f"{self._key_prefix}{number}. {task.get('title', '')[:60]}"
         entry = Entry(key or made_up, bool(key), parent.depth + 1 if parent else 0, task)
         self.entries.append(entry)
         if children:
@@ -126,6 +155,7 @@ class Plan:
             "status": partial(self._choice, TaskStatus),
             "priority": partial(self._choice, Priority),
             "estimate": self._hours,
+            "notBefore": self._time,
         }
 
     def _fields(
@@ -173,8 +203,9 @@ class Plan:
         return None
 
     def _prose(self, node: Node, place: Place) -> str | None:
-        if re.match(r"#[\s#]", node.comment):
-            self.warnings.append(Remark(place, f"{quoted(node.comment)} is left out as a comment."))
+        if re.match(r"#[\s#].*\w", node.comment):
+            advice = "Put the text in quotes, or the comment on a line of its own."
+            self._refuse(place, f"YAML would drop {quoted(node.comment)} as a comment. {advice}")
         return self._text(node, place)
 
     def _each(
@@ -189,10 +220,12 @@ class Plan:
         return [text for item in items if (text := read(item, place.at(item))) is not None]
 
     def _sentences(self, node: Node, place: Place) -> list[str]:
-        for one, other in pairwise(_listed(node)):
-            if other.is_unquoted and one.line == other.line and str(other.value)[0].islower():
-                message = f"The comma before {quoted(str(other.value))} starts another item."
-                self.warnings.append(Remark(place, message))
+        for one, other in pairwise(_listed(node) if node.is_in_brackets else ()):
+            if one.is_unquoted and other.is_unquoted and _is_one_sentence(one.value, other.value):
+                cut = f"The comma before {quoted(str(other.value))} would start another item."
+                advice = "Put each item in quotes, or on a line of its own after `- `."
+                self._refuse(place.at(other), f"{cut} {advice}")
+                break
         return self._each(self._prose, node, place)
 
     def _labels(self, node: Node, place: Place) -> list[str]:
@@ -215,13 +248,20 @@ class Plan:
         self._refuse(place, f"{quoted(text)} is not a number of hours, such as 1.5.")
         return None
 
+    def _time(self, node: Node, place: Place) -> str | None:
+        try:
+            return (text := self._text(node, place)) and iso(from_iso(text))
+        except Refusal as refusal:
+            self._refuse(place, str(refusal))
+            return None
+
     def _edges(self, node: Node, place: Place) -> list[Json]:
         edges = []
         for item in _edge_nodes(node):
             here = place.at(item)
             given = self._fields(item, ("key", "note"), here, alone="key")
             target = self._text(given.get("key", Node(None)), here)
-            note = self._prose(given.get("note", Node(None)), here)
+            note = self._prose(given.get("note", Node(None)), here) or self._default_note
             if target is None or note is None:
                 example = f"{target or 'KEY'}: what this task gets from it"
                 self._refuse(here, f"Each needs a key or ref, and a note: `{example}`.")
@@ -234,6 +274,16 @@ class Plan:
 
 def _plain(name: str) -> str:
     return re.sub("[-_ ]", "", name).lower()
+
+
+def _is_one_sentence(before: object, after: object) -> bool:
+    """Whether the texts on the two sides of a comma read as one: "Takes one, two or none"."""
+    if not (isinstance(before, str) and isinstance(after, str)):
+        return False
+    words_before, words_after = len(before.split()), len(after.split())
+    if after[0].islower() or after[0].isdigit():
+        return words_before + words_after > 2
+    return words_before > 2 and words_after == 1  # "Works in Chrome, Firefox"
 
 
 def _listed(node: Node) -> list[Node]:
