@@ -1,6 +1,7 @@
 """Reads YAML into a plan's tree, and refuses what YAML would drop or join in silence."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -60,7 +61,8 @@ def read_yaml(text: str) -> Node:
 def _check_events(text: str) -> None:
     """Composing forgets anchors, and crashes on nesting that is deep enough."""
     depth, unused_anchors = 0, {}
-    for event in yaml.parse(text, _LOADER):
+    events: Iterator[Any] = yaml.parse(text, _LOADER)
+    for event in events:
         line = event.start_mark.line + 1
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
@@ -79,7 +81,7 @@ def _check_events(text: str) -> None:
 def _scalar(node: yaml.ScalarNode, line: int, lines: list[str]) -> Node:
     if node.style:
         return Node(node.value.rstrip("\n") if node.style in "|>" else node.value, line)
-    end: Any = node.end_mark
+    end = node.end_mark
     for index in range(line, end.line + 1):
         if lines[index].lstrip().startswith("- "):
             message = "YAML would join this item to the text above. Line its `-` up with the rest."
