@@ -1,7 +1,9 @@
 """What commands print, kept within bounds in memory and on disk."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
+from threading import Lock
 from typing import Self
 
 _TAIL_BYTES = 4_000
@@ -30,8 +32,10 @@ class Tail:
 class Log:
     """Of a long output it keeps the start and the end, so that no agent can fill the disk."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, copy_to: Callable[[bytes], None] | None = None) -> None:
         self.path = path
+        self.copy_to = copy_to
+        self._lock = Lock()
         self._room = _LOG_START_BYTES
         self._end = Tail(_LOG_END_BYTES)
 
@@ -40,16 +44,19 @@ class Log:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        with self._file:
+        with self._lock, self._file:
             if self._end.dropped:
                 self._file.write(f"\n[{self._end.dropped:,} bytes left out]\n".encode())
             self._file.write(self._end.data)
 
     def write(self, chunk: bytes) -> None:
-        start, rest = chunk[: self._room], chunk[self._room :]
-        self._room -= len(start)
-        self._file.write(start)
-        self._end.write(rest)
+        with self._lock:
+            start, rest = chunk[: self._room], chunk[self._room :]
+            self._room -= len(start)
+            self._file.write(start)
+            self._end.write(rest)
+            if self.copy_to and chunk:
+                self.copy_to(chunk)
 
     def note(self, text: str) -> None:
         self.write(f"\n[piyaz-gql] {text}\n".encode(errors="replace"))

@@ -4,39 +4,46 @@ A command's processes are those in its session, those with its mark in their env
 finds daemons too, and whatever descends from either.
 """
 
+import math
 import os
-import secrets
-import selectors
 import subprocess
 import textwrap
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from threading import Event
-from typing import IO, cast
+from secrets import token_hex
+from threading import Event, Lock
 
 import psutil
 
-from piyaz_gql.runner.logs import Log, Tail
+from piyaz_gql.runner.logs import Log
+from piyaz_gql.runner.sandbox import Access, Launch, Sandbox
+from piyaz_gql.runner.sandbox.pipes import Pipes
+from piyaz_gql.runner.sandbox.secrets import Mask, secrets_among
 from piyaz_gql.runner.setbacks import Interrupted
 
 MARK = "PIYAZ_GQL_RUN"
 _GRACE_SECONDS = 3  # between SIGTERM and SIGKILL
 _LOOK_EVERY_SECONDS = 0.2
 _CLOCK_SLACK_SECONDS = 2
+_NOTHING_MORE = Access()
 
 
 @dataclass(frozen=True)
 class Exit:
     problem: str | None  # as in "exited with status 2"
-    timed_out: bool
+    timed_out: bool  # by either limit
     stdout: str  # its end
     output: str  # the end of standard output and standard error together
+    status: int | None = None  # None if it did not start, or did not end by itself
+    was_idle: bool = False
+    denial: str | None = None  # what the sandbox denied, and the flag that would allow it
 
     def explain(self, subject: str) -> str:
-        return f"{subject} {self.problem}.{showing_output(self.output)}"
+        denial = f" {self.denial}" if self.denial else ""
+        return f"{subject} {self.problem}.{denial}{showing_output(self.output)}"
 
 
 def showing_output(output: str) -> str:
@@ -45,10 +52,24 @@ def showing_output(output: str) -> str:
 
 
 class Processes:
-    def __init__(self, records: Path, environment: Mapping[str, str], timeout: float) -> None:
+    def __init__(
+        self,
+        records: Path,
+        environment: Mapping[str, str],
+        timeout: float,
+        sandbox: Sandbox | None = None,
+        secrets: Iterable[str] = (),
+    ) -> None:
+        self.sandbox = sandbox or Sandbox()
         self._records = records  # a file for each running command, named for its session
         self._environment = environment
         self._timeout = timeout
+        self._secrets = {*secrets, *secrets_among(os.environ), *secrets_among(environment)}
+        self._mask = Mask(self._secrets)
+        self._mask_lock = Lock()
+
+    def mask(self, text: str) -> str:
+        return self._mask.apply(text.encode(errors="replace")).decode(errors="replace")
 
     def run(
         self,
@@ -58,38 +79,45 @@ class Processes:
         cancel: Event,
         variables: Mapping[str, str],
         stdin: Path = Path(os.devnull),
+        *,
+        cwd: Path | None = None,
+        access: Access = _NOTHING_MORE,
+        on_stdout_line: Callable[[str], None] | None = None,
+        idle_timeout: float | None = None,
     ) -> Exit:
+        """With `on_stdout_line`, standard output goes to it and not to the log or `output`."""
         if cancel.is_set():
             raise Interrupted
-        mark = f"{self._environment[MARK]}/{secrets.token_hex(8)}"
-        environment = {**self._environment, **variables, MARK: mark, "PWD": str(folder)}
-        try:
-            with stdin.open("rb") as source:
-                process = subprocess.Popen(
-                    command,
-                    cwd=folder,
-                    env=environment,
-                    stdin=source,
-                    stdout=subprocess.PIPE,
-                    stderr=subprocess.PIPE,
-                    start_new_session=True,
+        cwd = cwd or folder
+        mark = f"{self._environment[MARK]}/{token_hex(8)}"
+        variables = {**variables, MARK: mark, "PWD": str(cwd)}
+        self._learn_secrets(variables)
+        with ExitStack() as stack:
+            try:
+                launch = stack.enter_context(
+                    self.sandbox.launch(command, folder, cwd, self._environment, variables, access)
                 )
-        except OSError as error:
-            return Exit(f"could not be started: {error.strerror}", False, "", "")
-        with process, _Pipes(process, log) as pipes:
+                process = stack.enter_context(_start(launch, cwd, stdin))
+            except OSError as error:
+                return Exit(f"could not be started: {error.strerror}", False, "", "")
+            pipes = stack.enter_context(Pipes(process, self._mask, log, on_stdout_line))
             record, born = self._records / str(process.pid), 0.0
             try:
                 with suppress(psutil.Error):
                     born = psutil.Process(process.pid).create_time()
                 record.write_text(repr(born))
-                status = self._wait(process, pipes, cancel)
+                was_idle = self._wait(process, pipes, cancel, idle_timeout or math.inf)
+                status = process.returncode
             finally:
                 _end_all(mark, [process.pid], born)
                 record.unlink(missing_ok=True)
-                pipes.drain()
+                pipes.drain(_GRACE_SECONDS)
         if status is None and cancel.is_set():
             raise Interrupted
-        return Exit(self._problem(status), status is None, pipes.stdout.text, pipes.output.text)
+        stdout, output = pipes.stdout.text, pipes.output.text
+        problem = self._problem(status, idle_timeout if was_idle else None)
+        denial = launch.find_denial(output) if status else None
+        return Exit(problem, status is None, stdout, output, status, was_idle, denial)
 
     def end_leftovers(self) -> None:
         """Ends all that any runner in this folder has started, its git commands included."""
@@ -104,18 +132,30 @@ class Processes:
         for record in list(self._records.iterdir()):
             record.unlink(missing_ok=True)
 
-    def _wait(self, process: subprocess.Popen[bytes], pipes: "_Pipes", cancel: Event) -> int | None:
-        """Its exit status, or None if it is still running and must not go on."""
+    def _learn_secrets(self, variables: Mapping[str, str]) -> None:
+        with self._mask_lock:
+            if new := set(secrets_among(variables)) - self._secrets:
+                self._secrets |= new
+                self._mask = Mask(self._secrets)
+
+    def _wait(
+        self, process: subprocess.Popen[bytes], pipes: Pipes, cancel: Event, idle_timeout: float
+    ) -> bool:
+        """Until it ends, or must not go on. Returns whether that is for its silence."""
         deadline = time.monotonic() + self._timeout
         while process.poll() is None and not cancel.is_set() and time.monotonic() < deadline:
+            if time.monotonic() - pipes.last_heard > idle_timeout:
+                return True
             if pipes.are_open:
                 pipes.read(_LOOK_EVERY_SECONDS)
             else:
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_LOOK_EVERY_SECONDS)
-        return process.returncode
+        return False
 
-    def _problem(self, status: int | None) -> str | None:
+    def _problem(self, status: int | None, silence: float | None) -> str | None:
+        if silence:
+            return f"printed nothing for {silence:g} seconds"
         if status is None:
             return f"timed out after {self._timeout:g} seconds"
         if status < 0:
@@ -123,42 +163,24 @@ class Processes:
         return f"exited with status {status}" if status else None
 
 
-class _Pipes(selectors.PollSelector):
-    """Copies a process's output to the log, and keeps its end."""
-
-    def __init__(self, process: subprocess.Popen[bytes], log: Log) -> None:
-        super().__init__()
-        self.stdout, self.output = Tail(), Tail()
-        for pipe, sinks in (
-            (process.stdout, (log, self.output, self.stdout)),
-            (process.stderr, (log, self.output)),
-        ):
-            self.register(cast(IO[bytes], pipe), selectors.EVENT_READ, sinks)
-
-    @property
-    def are_open(self) -> bool:
-        return bool(self.get_map())
-
-    def read(self, seconds: float) -> bool:
-        ready = self.select(seconds)
-        for key, _ in ready:
-            if not (chunk := os.read(key.fd, 2**16)):
-                self.unregister(key.fileobj)
-            for sink in key.data:
-                sink.write(chunk)
-        return bool(ready)
-
-    def drain(self) -> None:
-        """Not to the end of the file: a process that is not ours to end may hold a pipe open."""
-        deadline = time.monotonic() + _GRACE_SECONDS
-        while self.read(0) and time.monotonic() < deadline:
-            pass
+def _start(launch: Launch, cwd: Path, stdin: Path) -> subprocess.Popen[bytes]:
+    with stdin.open("rb") as source:
+        return subprocess.Popen(
+            launch.command,
+            cwd=cwd,
+            env=launch.environment,
+            pass_fds=launch.descriptors,
+            stdin=source,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
 
 
 def _end_all(mark: str, sessions: Collection[int], born: float) -> None:
     """Looks again after each round, since a process may start another as it is being ended."""
     found: set[psutil.Process] = set()
-    force_at = time.monotonic() + _GRACE_SECONDS
+    force_at, pause = time.monotonic() + _GRACE_SECONDS, 0.002
     while time.monotonic() < force_at + _GRACE_SECONDS:
         signalled, found = found, _with_descendants([*found, *_members(mark, sessions, born)])
         if not found:
@@ -169,7 +191,7 @@ def _end_all(mark: str, sessions: Collection[int], born: float) -> None:
                     process.kill()
                 elif process not in signalled:
                     process.terminate()
-        time.sleep(0.05)
+        time.sleep(pause := min(2 * pause, 0.05))
 
 
 def _members(mark: str, sessions: Collection[int], born: float) -> Iterable[psutil.Process]:
