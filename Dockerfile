@@ -8,12 +8,14 @@ RUN /opt/piyaz-gql/bin/pip install --no-cache-dir --constraint constraints.txt .
 
 FROM python:3.11-slim-bookworm
 COPY --from=build /opt/piyaz-gql /opt/piyaz-gql
+# Not PIYAZ_GQL_DATA_DIR, which cannot be set together with NEO4J_URI.
 ENV PATH=/opt/piyaz-gql/bin:$PATH \
     PIYAZ_GQL_HOST=0.0.0.0 \
-    PIYAZ_GQL_DATA_DIR=/var/lib/piyaz-gql \
+    XDG_DATA_HOME=/var/lib \
+    PIYAZ_GQL_STATE_DIR=/var/lib/piyaz-gql/state \
     PIYAZ_GQL_CACHE_DIR=/var/cache/piyaz-gql
 RUN useradd --uid 10001 --create-home piyaz \
-    && install -d -o piyaz -g piyaz "$PIYAZ_GQL_DATA_DIR" "$PIYAZ_GQL_CACHE_DIR"
+    && install -d -o piyaz -g piyaz /var/lib/piyaz-gql "$PIYAZ_GQL_CACHE_DIR"
 USER 10001
 
 # Fetched now, so that a container needs no network to start.

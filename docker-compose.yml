@@ -3,6 +3,8 @@
 #   echo "NEO4J_PASSWORD=$(openssl rand -hex 24)" >> .env
 #   echo "PIYAZ_GQL_ADMIN_TOKEN=$(openssl rand -hex 24)" >> .env
 #   docker compose up --detach --wait
+#
+# Commands then take the second secret as PIYAZ_GQL_TOKEN, and `piyaz-gql open` signs a browser in.
 name: piyaz-gql
 
 services:

@@ -17,7 +17,7 @@ from starlette.types import ASGIApp
 from piyaz_gql.embedded.artifacts import fetch
 from piyaz_gql.mcp_tools.server import McpEndpoint
 from piyaz_gql.operations.services import Services
-from piyaz_gql.routes.gate import Gate, is_loopback
+from piyaz_gql.routes.gate import Gate
 from piyaz_gql.routes.observer import Observer
 from piyaz_gql.routes.table import all_routes
 from piyaz_gql.settings import load_settings
@@ -27,7 +27,7 @@ from piyaz_gql.web.pages import Pages
 
 def create_app() -> ASGIApp:
     settings = load_settings()
-    services = open_services(settings, may_be_open=is_loopback(settings.host))
+    services = open_services(settings)
     mcp = McpEndpoint()
     pages = Pages(fetch("browser", settings.cache_dir, mirror=settings.maven_mirror))
 

@@ -12,18 +12,27 @@ from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from tempfile import TemporaryDirectory
 from types import FrameType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import psutil
 import uvicorn
 from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 from uvicorn.supervisors import Multiprocess
 
+from piyaz_gql.client.local_servers import LocalServer, owner_token, url_of
 from piyaz_gql.embedded.artifacts import fetch
 from piyaz_gql.embedded.neo4j import DATABASE, EmbeddedNeo4j
 from piyaz_gql.model import limits
 from piyaz_gql.model.errors import StartupError
+from piyaz_gql.model.hosts import is_loopback
+from piyaz_gql.proof import KEY_VARIABLE, digest_of
 from piyaz_gql.settings import Settings, load_settings, variable_of
+
+if TYPE_CHECKING:
+    from piyaz_gql.startup import Entry
+
+logger = logging.getLogger(__name__)
 
 UVICORN_OPTIONS: dict[str, Any] = {
     "access_log": False,
@@ -41,6 +50,7 @@ def serve(flags: dict[str, object], with_example: bool) -> None:
     """Flags are put in the environment, which is where worker processes find their settings."""
     _put_in_environment(flags)
     settings = load_settings()
+    _refuse_contradictions(settings)
     logging.config.dictConfig(_logging(settings))
     signal.signal(signal.SIGTERM, _interrupt)
     _stop_on_hangup()
@@ -51,7 +61,7 @@ def serve(flags: dict[str, object], with_example: bool) -> None:
             folder = stack.enter_context(TemporaryDirectory(prefix="piyaz-gql-metrics-"))
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
         with _Steps(console) as steps:
-            _start(stack, settings, steps, with_example)
+            entry = _start(stack, settings, steps, with_example)
         config = uvicorn.Config(
             "piyaz_gql.app:create_app",
             factory=True,
@@ -60,19 +70,32 @@ def serve(flags: dict[str, object], with_example: bool) -> None:
             timeout_worker_healthcheck=60,
             **UVICORN_OPTIONS,
         )
-        _announce(settings, with_example)
+        with _port_errors(settings):
+            listener.listen(config.backlog)  # only now is the port ours alone
+        os.environ[KEY_VARIABLE] = digest_of(entry.owner_token) if entry.owner_token else ""
+        _leave_address(settings, entry.owner_token)
+        _announce(settings, entry, with_example)
         if settings.workers > 1:
-            with _port_errors(settings):
-                listener.listen(config.backlog)  # Windows fails workers that race to do it
             with _keeping_hangup_handler():
                 workers = Multiprocess(config, [listener])
             workers.run()
         else:
-            with _port_errors(settings):
-                uvicorn.Server(config).run([listener])
+            uvicorn.Server(config).run([listener])
 
 
-def _start(stack: ExitStack, settings: Settings, steps: "_Steps", with_example: bool) -> None:
+def _refuse_contradictions(settings: Settings) -> None:
+    if settings.neo4j_uri and "data_dir" in settings.model_fields_set:
+        raise StartupError(
+            f"NEO4J_URI names one database, and --data-dir or {variable_of('data_dir')} another; "
+            "unset one of them."
+        )
+    if settings.no_auth and not is_loopback(settings.host):
+        raise StartupError(
+            f"--no-auth is for loopback only: on {settings.host}, anyone could call."
+        )
+
+
+def _start(stack: ExitStack, settings: Settings, steps: "_Steps", with_example: bool) -> "Entry":
     neo4j = None
     if settings.neo4j_uri is None:
         neo4j = EmbeddedNeo4j(
@@ -86,6 +109,7 @@ def _start(stack: ExitStack, settings: Settings, steps: "_Steps", with_example: 
         stack.enter_context(neo4j)
         login = {"neo4j_username": neo4j.username, "neo4j_password": neo4j.password}
         _put_in_environment({"neo4j_uri": neo4j.uri, "neo4j_database": DATABASE, **login})
+    _leave_address(settings, owner_token(url_of(settings.host, settings.port)))  # for `stop`
     fetch(
         "browser",
         settings.cache_dir,
@@ -94,13 +118,27 @@ def _start(stack: ExitStack, settings: Settings, steps: "_Steps", with_example: 
     )
     steps.show("Starting Neo4j" if neo4j else "Connecting to Neo4j")
     import_module("piyaz_gql.app")  # it takes seconds, which the JVM needs anyway
-    from piyaz_gql.routes.gate import is_loopback
     from piyaz_gql.startup import prepare
 
     if neo4j:
         neo4j.wait_until_ready()
     steps.show("Preparing the database")
-    asyncio.run(prepare(load_settings(), is_loopback(settings.host), with_example))
+    # With the data, where there is a folder of it, so that a copy of that folder still opens.
+    token_folder = (settings.data_dir if neo4j else settings.state_dir) / "owner-tokens"
+    return asyncio.run(prepare(load_settings(), token_folder, with_example))
+
+
+def _leave_address(settings: Settings, token: str | None) -> None:
+    url, process = url_of(settings.host, settings.port), psutil.Process()
+    try:
+        data_dir = str(settings.data_dir.resolve())
+        LocalServer(url, data_dir, process.pid, process.cmdline(), token).save()
+    except OSError as error:
+        if token:  # without one, as in a container that is read-only, nobody needs the file
+            raise StartupError(
+                f"Cannot write to {settings.state_dir}: {error.strerror}. "
+                f"Name another folder with {variable_of('state_dir')}."
+            ) from None
 
 
 def _put_in_environment(values: dict[str, object]) -> None:
@@ -153,11 +191,15 @@ def _port_errors(settings: Settings) -> Iterator[None]:
         raise StartupError(message) from None
 
 
-def _announce(settings: Settings, with_example: bool) -> None:
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
-    url = f"http://[{host}]:{settings.port}" if ":" in host else f"http://{host}:{settings.port}"
-    example = "?task=SHOP-9" if with_example else ""
-    print(f"Graph     {url}/{example}\nGraphiQL  {url}/graphql\nMCP       {url}/mcp", flush=True)
+def _announce(settings: Settings, entry: "Entry", with_example: bool) -> None:
+    if settings.no_auth and not entry.is_open:
+        logger.warning("--no-auth has no effect, since this server has been given a token.")
+    url, example = url_of(settings.host, settings.port), "?task=SHOP-9" if with_example else ""
+    graph, graphiql = [f"#signin={code}" for code in entry.sign_in_codes] or ["", ""]
+    print(f"Graph     {url}/{example}{graph}\nGraphiQL  {url}/graphql{graphiql}")
+    print(f"MCP       {url}/mcp", flush=True)
+    if entry.sign_in_codes:
+        print("Each link signs one browser in. `piyaz-gql open` makes another.", flush=True)
 
 
 class _Steps(Progress):

@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Literal
 
-from platformdirs import user_cache_path, user_data_path
+from platformdirs import user_cache_path
 from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from piyaz_gql.folders import data_folder, state_folder
 from piyaz_gql.model.errors import StartupError
 
 PREFIX = "PIYAZ_GQL_"
@@ -18,6 +19,9 @@ class Settings(BaseSettings):
     host: str = Field(default="127.0.0.1", description="The address to listen on.")
     port: int = Field(default=8000, ge=1, le=65535, description="The port to listen on.")
     workers: int = Field(default=1, ge=1, le=64, description="How many processes answer requests.")
+    no_auth: bool = Field(
+        default=False, description="Ask for no token: on loopback, and until one is created."
+    )
     admin_token: SecretStr | None = Field(
         default=None, min_length=24, description="A bearer token that always has the admin role."
     )
@@ -28,7 +32,11 @@ class Settings(BaseSettings):
         default="info", description="At info, there is one line for each request."
     )
     data_dir: Path = Field(
-        default=user_data_path("piyaz-gql"), description="Where the embedded Neo4j keeps its data."
+        default_factory=data_folder, description="Where the embedded Neo4j keeps its data."
+    )
+    state_dir: Path = Field(
+        default_factory=state_folder,
+        description="Where a server leaves its address and token for its owner's commands.",
     )
     cache_dir: Path = Field(
         default=user_cache_path("piyaz-gql"), description="Where downloaded libraries are kept."

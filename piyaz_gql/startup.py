@@ -4,7 +4,10 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from typing import TypeVar
 
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
 
@@ -12,12 +15,16 @@ from piyaz_gql.api.schema import schema
 from piyaz_gql.database.connection import Database, DatabaseAway
 from piyaz_gql.database.migrations import migrate, plan_ahead
 from piyaz_gql.database.statements import statement_names
-from piyaz_gql.model.access import ANYONE_LOCAL
+from piyaz_gql.model.access import ANYONE_LOCAL, STANDING_ADMIN
 from piyaz_gql.model.errors import ExpectedError, StartupError, Unavailable, quoted
 from piyaz_gql.operations.access.keyring import Keyring
+from piyaz_gql.operations.access.owner import owner_secret
+from piyaz_gql.operations.access.sign_in import create_code
 from piyaz_gql.operations.projects.example import load_example
 from piyaz_gql.operations.services import Call, Services
-from piyaz_gql.settings import Settings, variable_of
+from piyaz_gql.settings import Settings
+
+Result = TypeVar("Result")
 
 OLDEST_NEO4J = (5, 26)
 
@@ -34,7 +41,16 @@ _REHEARSALS = 3
 _HEAD_START_SECONDS = 0.5  # for callers that were waiting: planning takes a core
 
 
-def open_services(settings: Settings, may_be_open: bool) -> Services:
+@dataclass
+class Entry:
+    """How whoever started the server gets in."""
+
+    is_open: bool
+    owner_token: str | None
+    sign_in_codes: list[str]  # one for each of the two pages, or none
+
+
+def open_services(settings: Settings) -> Services:
     password = settings.neo4j_password.get_secret_value()
     try:
         database = Database(
@@ -43,24 +59,19 @@ def open_services(settings: Settings, may_be_open: bool) -> Services:
     except (ConfigurationError, ValueError):
         raise StartupError("NEO4J_URI must look like bolt://host:7687 or neo4j://host.") from None
     admin_token = settings.admin_token and settings.admin_token.get_secret_value()
-    return Services(database, Keyring(database, admin_token or None, may_be_open))
+    return Services(database, Keyring(database, admin_token or None, settings.no_auth))
 
 
-async def prepare(settings: Settings, may_be_open: bool, with_example: bool) -> None:
+async def prepare(settings: Settings, token_folder: Path, with_example: bool) -> Entry:
     """Once for a server, however many workers it has."""
-    services = open_services(settings, may_be_open)
+    services = open_services(settings)
     try:
         await _wait_until_usable(services.database, settings.neo4j_database)
         await _patiently(partial(migrate, services.database))
-        await services.keyring.refresh()
-        if not may_be_open and not services.keyring.has_tokens:
-            raise StartupError(
-                f"Serving on {settings.host} needs a token, or anyone could connect: create one "
-                f"on loopback first, or set {variable_of('admin_token')}."
-            )
         if with_example:
             await _patiently(partial(load_example, Call(services, ANYONE_LOCAL)))
         await plan_ahead(services.database, _NEEDED_FIRST)
+        return await _patiently(partial(_let_owner_in, services, token_folder))
     except AuthError:
         raise StartupError("Neo4j refused NEO4J_USERNAME and NEO4J_PASSWORD.") from None
     except Neo4jError as error:
@@ -71,6 +82,15 @@ async def prepare(settings: Settings, may_be_open: bool, with_example: bool) -> 
         raise StartupError("Neo4j is too busy to be set up; start again to go on.") from None
     finally:
         await services.database.close()
+
+
+async def _let_owner_in(services: Services, token_folder: Path) -> Entry:
+    keyring = services.keyring
+    token = await owner_secret(services, token_folder)
+    if keyring.is_open or not (token or keyring.has_standing_admin):
+        return Entry(keyring.is_open, token, [])
+    maker = await keyring.identify(token) if token else STANDING_ADMIN
+    return Entry(False, token, [await create_code(services, maker) for _ in range(2)])
 
 
 async def _wait_until_usable(database: Database, name: str) -> None:
@@ -89,13 +109,12 @@ async def _wait_until_usable(database: Database, name: str) -> None:
         await asyncio.sleep(1)
 
 
-async def _patiently(step: Callable[[], Awaitable[object]]) -> None:
+async def _patiently(step: Callable[[], Awaitable[Result]]) -> Result:
     """For a step that is safe to repeat. On a busy machine, planning alone can use up its time."""
     for _ in range(_ATTEMPTS - 1):
         with suppress(Unavailable):
-            await step()
-            return
-    await step()
+            return await step()
+    return await step()
 
 
 def _check_version(agent: str) -> None:

@@ -24,6 +24,9 @@ class World:
         claim = api.do("claimAcquire", taskId=self.task["D"], worker="w")
         self.held = {"taskId": self.task["D"], "claimToken": claim["claimToken"]}
         self.token = api.do("tokenCreate", name=unique(), role="READ")["token"]["name"]
+        self.short_lived = api.do("tokenCreate", name=unique(), role="READ", expiresInSeconds=600)[
+            "token"
+        ]["name"]
 
 
 def code_in(response):
@@ -144,6 +147,12 @@ TABLE = {
             ("reviewSubmit", "WRITE", "NOT_FOUND", approval),
             ("projectRedact", "ADMIN", "NOT_FOUND", in_project(text="Edge note", preview=False)),
             ("tokenCreate", "ADMIN", "FORBIDDEN", lambda w: {"name": unique(), "role": "ADMIN"}),
+            (
+                "tokenRenew",
+                "ADMIN",
+                "FORBIDDEN",
+                lambda w: {"name": w.short_lived, "expiresInSeconds": 60},
+            ),
             ("tokenRevoke", "ADMIN", "FORBIDDEN", lambda w: {"name": w.token}),
         ]
     },
@@ -166,9 +175,10 @@ TABLE = {
         "NOT_FOUND",
         lambda api, w: code_in(api.http.get(f"/export/{w.project}")),
     ),
+    "/signin/code": ("READ", None, lambda api, w: code_in(api.http.post("/signin/code"))),
     "/metrics": ("READ", None, lambda api, w: code_in(api.http.get("/metrics"))),
 }
-CARRIERS = {"/graphql", "/mcp"}  # tried through each of their operations
+CARRIERS = {"/graphql", "/mcp", "/signin"}  # tried through their operations, or in test_tokens.py
 PUBLIC = ["/", "/graphql", "/healthz", "/readyz"]
 
 

@@ -1,4 +1,4 @@
-"""`serve` with its own Neo4j and no tokens, as a new user runs it. The tests share one server."""
+"""`serve` with its own Neo4j and --no-auth. The tests share one server."""
 
 import os
 import resource
@@ -27,7 +27,7 @@ PING = {"query": "{ projects { totalCount } }"}
 
 @pytest.fixture(scope="module")
 def own(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("own"), "--example") as server:
+    with Server(tmp_path_factory.mktemp("own"), "--example", "--no-auth") as server:
         yield server
 
 
@@ -96,7 +96,8 @@ def test_a_foreign_page_cannot_open_a_socket(api):
 def test_what_stops_a_start_is_one_sentence(own, tmp_path):
     assert refusal_to_start("--port", own.port).startswith(f"Port {own.port} is in use")
     assert "in use" in refusal_to_start("--data-dir", own.data_dir)
-    assert "needs a token" in refusal_to_start("--host", "0.0.0.0", **login(own))
+    assert "loopback only" in refusal_to_start("--host", "0.0.0.0", "--no-auth", **login(own))
+    assert "unset one" in refusal_to_start("--data-dir", tmp_path, **login(own))
     assert "refused NEO4J_USERNAME" in refusal_to_start(**login(own) | {"NEO4J_PASSWORD": "wrong"})
     assert "NEO4J_URI must" in refusal_to_start(NEO4J_URI="localhost")
     assert "short" not in (message := refusal_to_start(PIYAZ_GQL_ADMIN_TOKEN="too short"))
@@ -242,7 +243,7 @@ def test_what_a_dead_import_left_behind_is_swept(own, api, tmp_path):
 
         with (
             Server(tmp_path, **login(own)) as doomed,
-            Api(doomed.url) as importer,
+            Api(doomed.url, doomed.token) as importer,
             ThreadPoolExecutor() as pool,
         ):
             pool.submit(importer.import_file, lines, identifier=unique())
@@ -278,23 +279,10 @@ def test_under_nohup_a_hangup_is_ignored(own, tmp_path):
         assert server.is_ready()
 
 
-def test_the_first_token_closes_the_server_for_good(own, api):
-    secret = api.do("tokenCreate", name="first", role="ADMIN")["secret"]
-    assert api.http.post("/graphql", json=PING).status_code == 401
-    with Api(own.url, secret) as admin:
-        assert admin.http.post("/graphql", json=PING, headers={"Host": "team.example"}).is_success
-        admin.do("tokenRevoke", name="first")
-    assert api.http.post("/graphql", json=PING).status_code == 401
-
-
-def test_ctrl_c_stops_both_processes_and_a_setting_recovers_a_lost_admin_token(own):
+def test_ctrl_c_stops_both_processes_and_a_later_start_needs_no_network(own, api):
     neo4j = own.neo4j_process()
     assert own.stop(signal.SIGINT) == 0 and is_gone(neo4j)
     assert "Traceback" not in own.log
-    # With nowhere to download from, this also shows that a later start needs no network.
-    own.settings |= {"PIYAZ_GQL_ADMIN_TOKEN": "x" * 24, "PIYAZ_GQL_MAVEN_MIRROR": own.url}
-    with Api(own.start().url, "x" * 24) as admin:
-        assert admin.do("tokenCreate", name="first", role="ADMIN")["secret"]
-        assert admin.project("SHOP", "progress { total }") == {"progress": {"total": 23}}
-    neo4j = own.neo4j_process()
-    assert own.stop() == 0 and is_gone(neo4j)
+    own.settings |= {"PIYAZ_GQL_MAVEN_MIRROR": own.url}
+    own.start()
+    assert api.project("SHOP", "progress { total }") == {"progress": {"total": 23}}

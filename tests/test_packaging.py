@@ -51,6 +51,7 @@ def wheel(source, tmp_path_factory):
     return wheel
 
 
+@pytest.mark.slow
 def test_the_wheel_holds_every_file(source, wheel):
     def files(folder):
         return {f.relative_to(source).as_posix() for f in (source / folder).rglob("*.*")}
@@ -61,6 +62,7 @@ def test_the_wheel_holds_every_file(source, wheel):
     assert {".cypher", ".lock", ".conf", ".toml", ".js"} <= {Path(f).suffix for f in expected}
 
 
+@pytest.mark.slow
 def test_an_installed_copy_serves_outside_the_checkout(wheel, new_server, tmp_path):
     venv.create(tmp_path, symlinks=True)
     python, command = tmp_path / "bin" / "python", tmp_path / "bin" / "piyaz-gql"
@@ -98,6 +100,7 @@ def test_every_dependency_is_pinned_once_by_name_and_version(system):
                 assert versions[canonicalize_name(wanted.name)] in wanted.specifier
 
 
+@pytest.mark.slow
 def test_testcontainers_gets_as_far_as_asking_for_an_engine(tmp_path):
     asked = []
 

@@ -1,4 +1,4 @@
-// Every access token, revoked ones too: once one has existed, the server is never open again.
+// Every access token, revoked ones too: once one has been created, --no-auth has no effect.
 MATCH (t:Token)
 USING INDEX t:Token(digest)
 WHERE t.digest IS NOT NULL

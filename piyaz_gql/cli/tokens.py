@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from piyaz_gql.cli.options import DEFAULT_URL, AsJson, Token, Url
+from piyaz_gql.cli.options import DEFAULT_URL, AsJson, Token, Url, duration
 from piyaz_gql.cli.output import show_json, show_table, show_text, tell
 from piyaz_gql.client import Client
 from piyaz_gql.client.failures import ExitCode, Failure
@@ -12,8 +12,8 @@ from piyaz_gql.model.enums import Role
 
 commands = Typer()
 _token = Typer(
-    help="Create, list and revoke access tokens.",
-    epilog="Example: piyaz-gql token create me --role admin",
+    help="Show, create, list and revoke access tokens.",
+    epilog="Example: piyaz-gql token show",
     no_args_is_help=True,
 )
 commands.add_typer(_token, name="token")
@@ -22,21 +22,26 @@ Name = Annotated[
     str, Argument(metavar="NAME", help="The token's name, which events show as their actor.")
 ]
 
-_FIELDS = "name role projects createdAt"
+_FIELDS = "name role projects createdAt expiresAt"
 _TOKEN = f"token {{ {_FIELDS} }}"
 _CLOSED = (
     "This is the first token, so from now on every request needs one: "
     "set PIYAZ_GQL_TOKEN, or use --token."
 )
-_RECOVERY = (
-    "restart the server with PIYAZ_GQL_ADMIN_TOKEN set to a secret of 24 or more characters, "
-    "and use that as your token."
-)
-_NO_ADMIN = (
-    "The first token should be an admin one for all projects, since no other can manage tokens. "
-    f"To make one, {_RECOVERY}"
-)
-_OWN_TOKEN = f"That was the token in use. If no other admin token is left, {_RECOVERY}"
+_NO_ADMIN = "It cannot manage tokens. Restart the server, which then makes you one that can."
+
+
+@_token.command(epilog="Example: piyaz-gql token show")
+def show(url: Url = DEFAULT_URL, token: Token = None) -> None:
+    """Print the token that commands use, for another GraphQL client."""
+    client = Client(url, token)
+    if client.token is None:
+        raise Failure(
+            f"You have no token for {client.url}. One is kept only for the user who started the "
+            "server, and not under --no-auth or PIYAZ_GQL_ADMIN_TOKEN.",
+            ExitCode.DENIED,
+        )
+    show_text(f"{client.token}\n")
 
 
 @_token.command(epilog="Example: piyaz-gql token create agents --role write --project SHOP")
@@ -47,23 +52,22 @@ def create(
         list[str] | None,
         Option("--project", metavar="ID", help="Limit it to this project. May be repeated."),
     ] = None,
+    expires_in: Annotated[
+        int | None, Option(parser=duration, metavar="TIME", help="How long it lasts, such as 30d.")
+    ] = None,
     as_json: AsJson = False,
     url: Url = DEFAULT_URL,
     token: Token = None,
 ) -> None:
-    """Create a token and print its secret, this once.
-
-    The first token closes the server to callers without one, so make it an admin one.
-    """
+    """Create a token and print its secret, this once."""
     client = Client(url, token)
-    made = client.mutate(
-        "tokenCreate", f"secret {_TOKEN}", name=name, role=role, projectIds=projects or None
-    )
+    limits = {"projectIds": projects or None, "expiresInSeconds": expires_in}
+    made = client.mutate("tokenCreate", f"secret {_TOKEN}", name=name, role=role, **limits)
     if as_json:
         show_json({**made["token"], "secret": made["secret"]})
     else:
         show_text(f"{made['secret']}\n")
-    if not client.headers:  # only a server with no tokens lets that through
+    if client.token is None and expires_in is None:  # only --no-auth lets that through
         tell(_CLOSED if role is Role.ADMIN and not projects else f"{_CLOSED}\n{_NO_ADMIN}")
 
 
@@ -74,9 +78,17 @@ def list_tokens(as_json: AsJson = False, url: Url = DEFAULT_URL, token: Token = 
     if as_json:
         return show_json(tokens)
     rows = (
-        (t["name"], t["role"], _projects_seen(t["projects"]), t["createdAt"][:10]) for t in tokens
+        (
+            t["name"],
+            t["role"],
+            _projects_seen(t["projects"]),
+            t["createdAt"][:10],
+            t["expiresAt"] or "never",
+        )
+        for t in tokens
     )
-    return show_table(("Name", "Role", "Projects", "Created"), rows, "There are no tokens.")
+    headings = ("Name", "Role", "Projects", "Created", "Expires")
+    return show_table(headings, rows, "There are no tokens.")
 
 
 @_token.command(epilog="Example: piyaz-gql token revoke agents")
@@ -84,17 +96,11 @@ def revoke(
     name: Name, as_json: AsJson = False, url: Url = DEFAULT_URL, token: Token = None
 ) -> None:
     """Revoke a token."""
-    client = Client(url, token)
-    revoked = client.mutate("tokenRevoke", _TOKEN, name=name)["token"]
+    revoked = Client(url, token).mutate("tokenRevoke", _TOKEN, name=name)["token"]
     if as_json:
         show_json(revoked)
     else:
         tell(f"Revoked {revoked['name']!r}.")
-    try:
-        client.graphql({"query": "{ __typename }"})
-    except Failure as failure:
-        if failure.exit_code is ExitCode.DENIED:
-            tell(_OWN_TOKEN)
 
 
 def _projects_seen(identifiers: list[str] | None) -> str:

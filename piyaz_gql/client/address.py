@@ -1,9 +1,23 @@
 """Where the server is and how to be let in, checked without ever quoting a secret."""
 
-from ipaddress import ip_address
+import os
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from piyaz_gql.client.failures import ExitCode, Failure
+from piyaz_gql.client.local_servers import owner_token
+from piyaz_gql.model.hosts import is_loopback
+
+INSECURE_VARIABLE = "PIYAZ_GQL_INSECURE"
+
+
+class Login(NamedTuple):
+    token: str | None
+    is_owners: bool  # then the server must prove itself before it is sent
+
+    @property
+    def headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self.token}"} if self.token else {}
 
 
 def base_url(url: str) -> str:
@@ -20,12 +34,21 @@ def base_url(url: str) -> str:
     return f"{parts.scheme}://{parts.netloc}{path}"
 
 
-def authorization(token: str | None) -> dict[str, str]:
-    if not (token := (token or "").strip()):
-        return {}
-    if not (token.isascii() and token.isprintable()):
+def login_for(url: str, given: str | None) -> Login:
+    """The token given, or else the owner's. Ask for each request: the server may start later."""
+    token = (given or "").strip() or None
+    if token and not (token.isascii() and token.isprintable()):
         raise Failure("The token holds characters that no token has.", ExitCode.USAGE)
-    return {"Authorization": f"Bearer {token}"}
+    parts, owners = urlsplit(url), owner_token(url)
+    token = token or owners
+    is_exposed = parts.scheme == "http" and not _is_this_machine(parts.hostname or "")
+    if token and is_exposed and os.getenv(INSECURE_VARIABLE, "").lower() not in ("1", "true"):
+        raise Failure(
+            f"The token would travel to {url} unencrypted. Use https://, or allow it with "
+            f"--insecure or {INSECURE_VARIABLE}=1.",
+            ExitCode.USAGE,
+        )
+    return Login(token, token is not None and token == owners)
 
 
 def proxy_for(url: str) -> str | None:
@@ -40,8 +63,4 @@ def proxy_for(url: str) -> str | None:
 
 
 def _is_this_machine(host: str) -> bool:
-    try:
-        address = ip_address(host)
-    except ValueError:
-        return host == "localhost"
-    return address.is_loopback or address.is_unspecified
+    return is_loopback(host) or host in ("0.0.0.0", "::")

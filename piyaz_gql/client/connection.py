@@ -6,7 +6,8 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
-from piyaz_gql.client.address import authorization, base_url, proxy_for
+from piyaz_gql.client.address import Login, base_url, login_for, proxy_for
+from piyaz_gql.client.challenge import challenge_each_connection
 from piyaz_gql.client.failures import (
     ExitCode,
     Failure,
@@ -30,8 +31,23 @@ _KEPT_CONNECTIONS = 128
 class Connection:
     def __init__(self, url: str, token: str | None) -> None:
         self.url = base_url(url)
-        self.headers = authorization(token)
-        self._pool = _connections(proxy_for(self.url))
+        self._given_token = token
+        self._pools: dict[Login, PoolManager] = {}
+        self._pool_for(login_for(self.url, token))  # so that a bad token or proxy is told at once
+
+    @property
+    def token(self) -> str | None:
+        """The one in use: that given, or else the owner's for this address."""
+        return login_for(self.url, self._given_token).token
+
+    def _pool_for(self, login: Login) -> "PoolManager":
+        """One for each, so that the owner's token takes no connection that was not challenged."""
+        if login not in self._pools:
+            pool = _connections(None if login.is_owners else proxy_for(self.url))
+            if login.is_owners and login.token:
+                challenge_each_connection(pool, self.url, login.token, ANSWER_SECONDS)
+            self._pools[login] = pool
+        return self._pools[login]
 
     @contextmanager
     def request(
@@ -45,12 +61,13 @@ class Connection:
         """A successful response, with its body still to be read."""
         from urllib3 import Timeout, exceptions
 
+        login = login_for(self.url, self._given_token)
         try:
-            with self._pool.request(
+            with self._pool_for(login).request(
                 method,
                 self.url + path,
                 body=body,
-                headers=self.headers | (headers or {}),
+                headers=login.headers | (headers or {}),
                 timeout=Timeout(connect=CONNECT_SECONDS, read=answer_seconds),
                 retries=False,
                 redirect=False,

@@ -45,7 +45,7 @@ class Unavailable(Failure):
 class NoServer(Unavailable):
     def __init__(self, url: str) -> None:
         super().__init__(
-            f"No server answers at {url}. Start one with `piyaz-gql serve`, "
+            f"No server answers at {url}. Start one with `piyaz-gql serve --detach`, "
             "or name another with --url or PIYAZ_GQL_URL."
         )
 

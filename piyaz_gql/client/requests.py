@@ -23,7 +23,7 @@ _LONGEST_PAUSE_SECONDS = 2
 
 # The mutations that take no idempotency key.
 _HARMLESS_TO_REPEAT = {"claimRenew", "projectRedact"}
-_SENT_ONCE = {"projectDelete", "tokenCreate", "tokenRevoke"}
+_SENT_ONCE = {"projectDelete", "tokenCreate", "tokenRenew", "tokenRevoke"}
 
 
 class Client(Connection):

@@ -1,6 +1,5 @@
 """Decides who is calling, and holds the body to its limit, before any route sees a request."""
 
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
@@ -11,19 +10,14 @@ from starlette.websockets import WebSocketClose
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import ExpectedError, Refusal, refusal
+from piyaz_gql.model.hosts import is_loopback
 from piyaz_gql.operations.access.keyring import bearer_secret
 from piyaz_gql.operations.services import Call, Services
 
 # These give and take no data. Every other path, known or not, needs a caller.
-_PUBLIC_PATHS = frozenset({"/", "/healthz", "/readyz", "/favicon.ico"})
+_PUBLIC_PATHS = frozenset({"/", "/healthz", "/readyz", "/favicon.ico", "/signin"})
 _PUBLIC_FOLDERS = ("/static/", "/vendor/")
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host.lower() == "localhost" or ip_address(host).is_loopback
-    except ValueError:
-        return False
+_SIGN_IN_BYTES = 1_000
 
 
 def wants_graphiql(scope: Scope) -> bool:
@@ -36,7 +30,7 @@ class Gate:
     def __init__(self, app: ASGIApp, services: Services, max_import_bytes: int) -> None:
         self._app = app
         self._services = services
-        self._max_import_bytes = max_import_bytes
+        self._body_limits = {"/import": max_import_bytes, "/signin": _SIGN_IN_BYTES}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
@@ -51,13 +45,15 @@ class Gate:
     async def _admit(self, scope: Scope, receive: Receive) -> Receive:
         headers, path = Headers(scope=scope), scope["path"]
         await self._refuse_foreign_pages(headers)
+        if path == "/mcp" and not _has_own_origin(headers):
+            raise refusal(ErrorCode.FORBIDDEN, "MCP is not served to pages of another Origin.")
         if not (path in _PUBLIC_PATHS or path.startswith(_PUBLIC_FOLDERS) or wants_graphiql(scope)):
             secret = bearer_secret(headers.get("authorization"))
             caller = await self._services.keyring.identify(secret)
             has_hung_up = Request(scope, receive).is_disconnected
             scope.setdefault("state", {})["call"] = Call(self._services, caller, has_hung_up)
             scope["state"]["actor"] = caller.name
-        limit = self._max_import_bytes if path == "/import" else limits.REQUEST_BYTES
+        limit = self._body_limits.get(path, limits.REQUEST_BYTES)
         if int(headers.get("content-length", 0)) > limit:
             raise _too_large(limit)
         return _counting(receive, limit)
@@ -65,10 +61,10 @@ class Gate:
     async def _refuse_foreign_pages(self, headers: Headers) -> None:
         """With no token to stop it, a web page could reach us directly or by rebinding its name."""
         keyring = self._services.keyring
-        if not keyring.has_tokens and not _is_local(headers):
+        if keyring.is_open and not _is_local(headers):
             await keyring.refresh(unless_within_seconds=1)
-            if not keyring.has_tokens:
-                message = "With no tokens created, only a loopback Host and Origin are served."
+            if keyring.is_open:
+                message = "With --no-auth, only a loopback Host and Origin are served."
                 raise refusal(ErrorCode.FORBIDDEN, message)
 
 
@@ -83,6 +79,13 @@ def _is_local(headers: Headers) -> bool:
         return is_loopback(origin.hostname or "") and origin.port == host.port
     except ValueError:
         return False
+
+
+def _has_own_origin(headers: Headers) -> bool:
+    """A name that matches Host is not enough, since it may be rebound. With TLS it cannot be."""
+    if "origin" not in headers or _is_local(headers):
+        return True
+    return headers["origin"] == f"https://{headers.get('host', '').removesuffix(':443')}"
 
 
 def _counting(receive: Receive, limit: int) -> Receive:

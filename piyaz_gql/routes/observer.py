@@ -13,7 +13,7 @@ from piyaz_gql.routes.failures import failure_response
 
 logger = logging.getLogger("piyaz_gql.requests")
 
-_ROUTES = frozenset("/ /graphql /mcp /import /export /healthz /readyz /metrics".split())
+_ROUTES = frozenset("/ /graphql /mcp /import /export /signin /healthz /readyz /metrics".split())
 _CLIENT_HUNG_UP = 499
 
 

@@ -1,5 +1,8 @@
 """Every route of the server."""
 
+import os
+from functools import partial
+
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
@@ -10,6 +13,8 @@ from piyaz_gql import metrics
 from piyaz_gql.api.requests import answer
 from piyaz_gql.api.sockets import Sockets
 from piyaz_gql.operations.services import Services
+from piyaz_gql.proof import CHALLENGE_HEADER, KEY_VARIABLE, PROOF_HEADER, proof_of
+from piyaz_gql.routes import sign_in
 from piyaz_gql.routes.gate import wants_graphiql
 from piyaz_gql.routes.transfer import ExportProject, import_project
 from piyaz_gql.web.pages import Pages
@@ -22,7 +27,13 @@ def all_routes(services: Services, mcp: ASGIApp, pages: Pages) -> list[BaseRoute
         return await answer(request)
 
     async def healthz(request: Request) -> Response:
-        return PlainTextResponse("alive\n")
+        response = PlainTextResponse("alive\n")
+        if (challenge := request.headers.get(CHALLENGE_HEADER)) and (
+            key := os.getenv(KEY_VARIABLE)
+        ):
+            ends = request.scope["client"], request.scope["server"]
+            response.headers[PROOF_HEADER] = proof_of(key, challenge, *ends)
+        return response
 
     async def readyz(request: Request) -> Response:
         if not services.closing and await services.database.ping():
@@ -38,6 +49,8 @@ def all_routes(services: Services, mcp: ASGIApp, pages: Pages) -> list[BaseRoute
         Route("/mcp", mcp, methods=["POST"]),
         Route("/import", import_project, methods=["POST"]),
         Route("/export/{project}", ExportProject(), methods=["GET"]),
+        Route("/signin/code", sign_in.create_code, methods=["POST"]),
+        Route("/signin", partial(sign_in.trade_code, services), methods=["POST"]),
         Route("/healthz", healthz),
         Route("/readyz", readyz),
         Route("/metrics", prometheus),

@@ -1,10 +1,13 @@
 """Runs `piyaz-gql serve` as a real process."""
 
+import atexit
 import os
+import shutil
 import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
 
@@ -12,7 +15,15 @@ import httpx
 import psutil
 from neo4j import GraphDatabase
 
+from piyaz_gql.client.local_servers import owner_token
+
+from . import quick_java
+
 COMMAND = [sys.executable, "-m", "piyaz_gql"]
+
+# For this process and all that it starts, so that none sees the developer's own tokens.
+os.environ["PIYAZ_GQL_STATE_DIR"] = tempfile.mkdtemp(prefix="piyaz-gql-state-")
+atexit.register(shutil.rmtree, os.environ["PIYAZ_GQL_STATE_DIR"], ignore_errors=True)
 
 
 def free_port():
@@ -22,7 +33,7 @@ def free_port():
 
 def environment(**settings):
     """Whatever the developer has set must not point a test at their own server or data."""
-    kept = ("PIYAZ_GQL_CACHE_DIR", "PIYAZ_GQL_MAVEN_MIRROR")
+    kept = ("PIYAZ_GQL_CACHE_DIR", "PIYAZ_GQL_MAVEN_MIRROR", "PIYAZ_GQL_STATE_DIR")
     inherited = {
         name: value
         for name, value in os.environ.items()
@@ -42,7 +53,8 @@ def eventually(condition, seconds=120):
 
 def refusal_to_start(*arguments, **settings):
     command = [*COMMAND, "serve", "--port", str(free_port()), *map(str, arguments)]
-    done = subprocess.run(command, env=environment(**settings), capture_output=True, text=True)
+    variables = environment(**settings)
+    done = subprocess.run(command, env=variables, capture_output=True, text=True, timeout=400)
     assert done.returncode == 1 and "Traceback" not in done.stderr
     return done.stderr.splitlines()[-1]
 
@@ -50,22 +62,28 @@ def refusal_to_start(*arguments, **settings):
 class Server:
     """Without NEO4J_URI among its settings, it runs its own embedded Neo4j in `folder`."""
 
-    def __init__(self, folder, *arguments, command=COMMAND, **settings):
+    def __init__(self, folder, *arguments, command=None, **settings):
+        command = command or (COMMAND if "NEO4J_URI" in settings else quick_java.COMMAND)
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.folder = folder
         self.data_dir = folder / "data"
         self.log_file = folder / f"server-{self.port}.log"
         self.settings = settings
-        self.token = settings.get("PIYAZ_GQL_ADMIN_TOKEN")
         self._command = [*command, "serve", *map(str, arguments)]
-        self._command += ["--port", str(self.port), "--data-dir", str(self.data_dir)]
+        self._command += ["--port", str(self.port)]
+        if "NEO4J_URI" not in settings:
+            self._command += ["--data-dir", str(self.data_dir)]
 
     def __enter__(self):
         return self.start()
 
     def __exit__(self, *exception):
         self.stop()
+
+    @property
+    def token(self):
+        return self.settings.get("PIYAZ_GQL_ADMIN_TOKEN") or owner_token(self.url)
 
     @property
     def log(self):

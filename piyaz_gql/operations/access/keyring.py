@@ -1,18 +1,17 @@
 """Tells who a bearer token belongs to, from a copy of the token table that is kept fresh."""
 
 import asyncio
-from hashlib import sha256
 from time import monotonic
 
-from piyaz_gql.database.connection import Database
-from piyaz_gql.model.access import ANYONE_LOCAL, Caller, Token
-from piyaz_gql.model.enums import Role
+from piyaz_gql.database.connection import Database, Runner
+from piyaz_gql.model.access import ANYONE_LOCAL, STANDING_ADMIN, Caller, Token, in_force
 from piyaz_gql.model.errors import Unauthenticated
+from piyaz_gql.proof import digest_of
 
-_FRESH_SECONDS = 2  # so long may another process's revocation go unnoticed
-_STANDING_ADMIN = Caller("standing-admin", "admin", Role.ADMIN)
-_NEEDS_TOKEN = "This server needs a token: send it as `Authorization: Bearer TOKEN`."
-_BAD_TOKEN = "The token is not known here, or has been revoked."
+_FRESH_SECONDS = 2  # so long may an expiry, or another process's revocation, go unnoticed
+_WHERE = "On the server's machine, `piyaz-gql token show` prints the owner's."
+_NEEDS_TOKEN = f"This server needs a token, sent as `Authorization: Bearer TOKEN`. {_WHERE}"
+_BAD_TOKEN = f"The token is not known here, has run out or has been revoked. {_WHERE}"
 
 
 def bearer_secret(authorization: str | None) -> str | None:
@@ -20,25 +19,25 @@ def bearer_secret(authorization: str | None) -> str | None:
     return secret.strip() if scheme.lower() == "bearer" else None
 
 
-def digest_of(secret: str) -> str:
-    """A plain hash is enough: the secrets are long and random."""
-    return sha256(secret.encode()).hexdigest()
+async def stored_tokens(runner: Runner) -> list[Token]:
+    (rows,) = await runner.run("list_tokens")
+    return [Token(**row) for row in rows]
 
 
 class Keyring:
-    def __init__(self, database: Database, admin_token: str | None, may_be_open: bool) -> None:
+    def __init__(self, database: Database, admin_token: str | None, no_auth: bool) -> None:
         self._database = database
-        self._standing = {digest_of(admin_token): _STANDING_ADMIN} if admin_token else {}
-        self._may_be_open = may_be_open
+        self._standing = {digest_of(admin_token): STANDING_ADMIN} if admin_token else {}
         self._callers: dict[str, Caller] = {}
         self._read_at = float("-inf")
         self._reading = asyncio.Lock()
-        self.has_tokens = bool(admin_token)
+        self.has_standing_admin = bool(admin_token)
+        self.is_open = no_auth and not admin_token
 
     async def identify(self, secret: str | None) -> Caller:
         await self.refresh(_FRESH_SECONDS)
         if secret is None:
-            if self.has_tokens or not self._may_be_open:
+            if not self.is_open:
                 raise Unauthenticated(_NEEDS_TOKEN)
             return ANYONE_LOCAL
         digest = digest_of(secret)
@@ -56,6 +55,10 @@ class Keyring:
         elif caller not in self._callers.values():
             raise Unauthenticated(_BAD_TOKEN)
 
+    def in_force(self, tokens: list[Token], now: int) -> list[Token]:
+        unstored = [*self._standing.values(), *([ANYONE_LOCAL] if self.is_open else [])]
+        return in_force(tokens, now, {caller.token_id for caller in unstored})
+
     async def refresh(self, unless_within_seconds: float = 0) -> None:
         wanted = monotonic() - unless_within_seconds
         if self._read_at >= wanted:
@@ -64,14 +67,11 @@ class Keyring:
             if self._read_at >= wanted:
                 return
             started = monotonic()
-            (rows,) = await self._database.run("list_tokens")
-            tokens = [Token(**row) for row in rows]
-            live = {token.digest: _caller(token) for token in tokens if not token.revoked_at}
-            self._callers = live | self._standing
-            self.has_tokens = bool(tokens or self._standing)
+            tokens = await stored_tokens(self._database)
+            self.is_open &= not any(token.ends_no_auth for token in tokens)
+            self._callers = self._standing | {
+                token.digest: token.caller
+                for token in self.in_force(tokens, self._database.now())
+                if token.purpose != "SIGN_IN_CODE"
+            }
             self._read_at = started
-
-
-def _caller(token: Token) -> Caller:
-    projects = None if token.project_ids is None else frozenset(token.project_ids)
-    return Caller(token.id, token.name, token.role, projects)
