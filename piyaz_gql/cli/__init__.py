@@ -33,7 +33,7 @@ SECTIONS = {
         "redacting": "redact",
     },
     "The server and its data": {
-        "serving": "serve mcp",
+        "serving": "serve status stop open mcp",
         "tokens": "token",
         "importing": "import",
         "exporting": "export",
