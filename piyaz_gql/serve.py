@@ -90,9 +90,7 @@ def _refuse_contradictions(settings: Settings) -> None:
             "unset one of them."
         )
     if settings.no_auth and not is_loopback(settings.host):
-        raise StartupError(
-            f"--no-auth is for loopback only: on {settings.host}, anyone could call."
-        )
+        raise StartupError(f"--no-auth is for loopback only, and {settings.host} is not.")
 
 
 def _start(stack: ExitStack, settings: Settings, steps: "_Steps", with_example: bool) -> "Entry":

@@ -10,7 +10,7 @@ from piyaz_gql.operations.services import Services
 
 
 async def owner_secret(services: Services, folder: Path) -> str | None:
-    """None if this user has none. A file is named for its token, so databases can share a folder."""
+    """None if this user has none. Files are named for their tokens, so databases share a folder."""
     keyring = services.keyring
 
     async def find_or_make(table: TokenTable) -> str | None:
@@ -23,9 +23,7 @@ async def owner_secret(services: Services, folder: Path) -> str | None:
         name = f"owner-{table.now}" if table.named("owner") else "owner"
         token, secret = await table.add(name, Role.ADMIN, purpose="OWNER")
         try:
-            write_private(
-                folder / token.id, f"{secret}\n"
-            )  # before the commit, or it could be lost
+            write_private(folder / token.id, f"{secret}\n")  # before the commit, so never lost
         except OSError as error:
             raise StartupError(f"Cannot write to {folder}: {error.strerror}.") from None
         return secret

@@ -1,4 +1,4 @@
-"""Signs a browser in: a link holds a code, which is traded once for a token of the browser's own."""
+"""Signs a browser in: a link holds a code, which is traded once for the browser's own token."""
 
 from dataclasses import replace
 
