@@ -15,8 +15,8 @@ from pydantic import (
     model_validator,
 )
 
-from piyaz_gql.config.durations import seconds_in
 from piyaz_gql.config.profiles import PROGRAMS
+from piyaz_gql.model.durations import seconds_in
 
 
 def _seconds(value: object) -> int:

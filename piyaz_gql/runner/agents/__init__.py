@@ -4,6 +4,7 @@ from piyaz_gql.runner.agents.caps import Budget, next_time
 from piyaz_gql.runner.agents.notifier import Notifier
 from piyaz_gql.runner.agents.pauses import Pauses, Turn
 from piyaz_gql.runner.agents.results import AgentResult, Stop, Usage
+from piyaz_gql.runner.agents.running import command_of, run_agent
 
 __all__ = [
     "AgentResult",
@@ -13,5 +14,7 @@ __all__ = [
     "Stop",
     "Turn",
     "Usage",
+    "command_of",
     "next_time",
+    "run_agent",
 ]

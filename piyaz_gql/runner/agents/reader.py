@@ -113,14 +113,14 @@ class Reader(ABC):
     def says(self, text: str) -> None:
         self.answered()
         if text := text.strip():
-            self.last_words, self.activity = text, _one_line(text)
+            self.last_words, self.activity = text, one_line(text)
             self.note(text)
 
     def uses(self, tool: str, arguments: object) -> None:
         self.answered()
         given = arguments if isinstance(arguments, dict) else {}
         subject = next((given[key] for key in _SUBJECTS if isinstance(given.get(key), str)), "")
-        self.activity = _one_line(f"{tool} {subject}")
+        self.activity = one_line(f"{tool} {subject}")
         self.note(f"> {tool} {subject}".rstrip())
 
     def gets(self, output: object) -> None:
@@ -136,6 +136,6 @@ class Reader(ABC):
         self.note(f"! {self.trouble.message}")
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     line = " ".join(text.split())
     return line if len(line) <= _ACTIVITY_CHARACTERS else f"{line[: _ACTIVITY_CHARACTERS - 1]}…"

@@ -1,0 +1,69 @@
+"""A command of the user's own. It gives its usage in its report, and a limit by its exit."""
+
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from piyaz_gql.runner.agents.reader import Reader, one_line
+from piyaz_gql.runner.agents.results import Usage, amount, count
+
+LIMIT_STATUS = 75  # EX_TEMPFAIL
+
+_LARGEST_REPORT_BYTES = 4 * 2**20
+
+
+class PlainReader(Reader):
+    """Its output is kept as it is, whatever it looks like."""
+
+    def read_line(self, line: str) -> None:
+        self.note(line)
+        self.activity = one_line(line) or self.activity
+
+    def read_event(self, event: dict[str, Any]) -> bool:
+        return False
+
+
+class ReportFile:
+    """An earlier run in the same folder may have left one, which says nothing of this run."""
+
+    def __init__(self, path: str | None) -> None:
+        self._path = Path(path) if path else None
+        self._before = self._version()
+
+    @property
+    def is_new(self) -> bool:
+        return self._version() not in (None, self._before)
+
+    def usage(self, mask: Callable[[str], str]) -> Usage | None:
+        if not (self._path and self.is_new):
+            return None
+        with suppress(OSError, ValueError, RecursionError), self._path.open("rb") as file:
+            match json.loads(file.read(_LARGEST_REPORT_BYTES)):
+                case {"usage": dict(given)}:
+                    model = given.get("model")
+                    return Usage(
+                        one_line(mask(model)) or None if isinstance(model, str) else None,
+                        count(given.get("inputTokens")),
+                        count(given.get("outputTokens")),
+                        amount(given.get("costUsd")),
+                    )
+        return None
+
+    def _version(self) -> tuple[int, int, int] | None:
+        with suppress(OSError):
+            if self._path and self._path.is_file():
+                found = self._path.stat()
+                return found.st_ino, found.st_size, found.st_mtime_ns
+        return None
+
+
+def line_of_limit(pattern: str | None, *outputs: str) -> str | None:
+    """The line in which a profile's `limit_pattern` is found."""
+    for output in outputs:
+        if pattern and (found := re.search(pattern, output, re.MULTILINE)):
+            start = output.rfind("\n", 0, found.start()) + 1
+            return one_line(output[start:].partition("\n")[0]) or pattern
+    return None
