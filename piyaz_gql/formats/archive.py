@@ -15,7 +15,10 @@ from piyaz_gql.model.times import iso
 FORMAT, VERSION = "piyaz-gql", 2
 
 TIMES = frozenset(
-    {"created_at", "updated_at", "status_since", "claim_expires_at", "ended_at", "at"}
+    """
+    created_at updated_at status_since claim_expires_at ended_at at not_before started_at
+    finished_at landed_at shipped_at flagged_at
+    """.split()
 )
 # By field, where the key is another. Every line has a `kind` of its own.
 TASK_KEYS = {"kind": "task_kind", "seen_revision": "baseline", "disturbed_revision": "disturbed"}

@@ -26,7 +26,7 @@ _ADAPTERS: dict[str, TypeAdapter[Any]] = {
 }
 _TIMES = TIMES | {"expires_at"}
 _ENUMS = frozenset({"status", "priority", "edge_type", "type", "kind", "outcome"})
-_LISTS_OF_RECORDS = frozenset({"decisions", "links", "past_attempts", "rules"})
+_LISTS_OF_RECORDS = frozenset({"decisions", "links", "past_attempts", "rules", "notes"})
 _HELD_AS = {ClaimKind.IMPLEMENT: TaskStatus.IN_PROGRESS, ClaimKind.REVIEW: TaskStatus.IN_REVIEW}
 
 

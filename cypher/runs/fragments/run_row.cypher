@@ -1,0 +1,2 @@
+// The figures of the run `of`.
+[field IN $args.fields | {{of}}[field]]

@@ -1,0 +1,52 @@
+"""What runs amount to, read from totals so that it costs the same however many there are."""
+
+import json
+from collections.abc import Sequence
+
+from piyaz_gql.database.connection import Database
+from piyaz_gql.database.connection import Runner as Statements
+from piyaz_gql.model.runs import Runner, RunSummary
+from piyaz_gql.model.usage import Totals, slots_of, totals_since
+from piyaz_gql.operations.runs import stored
+
+
+async def project_totals(statements: Statements, project_id: str, since: int = 0) -> Totals:
+    """Of the runs that ended since then, or are still running."""
+    values = await stored.totals_by_key(statements, project_id, dict(slots_of(since)))
+    return totals_since(since, {key: json.loads(value) for key, value in values.items()})
+
+
+async def runners_of(database: Database, project_id: str) -> list[Runner]:
+    counters = await stored.counters_of(database, project_id)
+    return [runner.as_of(database.now()) for runner in counters.runners]
+
+
+async def task_totals(statements: Statements, project_id: str, refs: Sequence[str]) -> list[Totals]:
+    values = await stored.totals_by_key(statements, project_id, refs)
+    return [stored.read_task_runs(values.get(ref)).totals for ref in refs]
+
+
+async def summaries(
+    statements: Statements, project_id: str, refs: Sequence[str], *, with_changes: bool = False
+) -> dict[str, RunSummary]:
+    """By ref, of the tasks that have runs."""
+    values = await stored.totals_by_key(statements, project_id, refs) if refs else {}
+    kept = {ref: stored.read_task_runs(value) for ref, value in values.items()}
+    last = {
+        ref: (it.last_change_id, it.last_check_id, it.last_review_id) for ref, it in kept.items()
+    }
+    ids = [run_id for three in last.values() for run_id in three if run_id]
+    found = await stored.list_runs(statements, "find_runs", ids=ids) if ids else []
+    by_id = {run.id: run for run in found}
+    result = {}
+    for ref, it in kept.items():
+        change, check, review = (by_id.get(run_id or "") for run_id in last[ref])
+        summary = RunSummary(it.totals, it.flaky_checks, it.failed_reviews, change, check, review)
+        result[ref] = summary
+    changed = {it.last_change.id: it for it in result.values() if it.last_change}
+    if with_changes and changed:
+        for run_id, (texts, _) in (
+            await stored.texts_of(statements, [*changed], ["changes"])
+        ).items():
+            changed[run_id].changes = texts.changes or []
+    return result
