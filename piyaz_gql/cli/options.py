@@ -13,7 +13,7 @@ from piyaz_gql.client import PAGE, PAGE_INFO, Client, ExitCode, Failure
 from piyaz_gql.client.address import base_url
 from piyaz_gql.config.files import default_project, read_text_value, user_file
 from piyaz_gql.model import limits
-from piyaz_gql.model.durations import seconds_in
+from piyaz_gql.model.durations import seconds_in as seconds_in
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 

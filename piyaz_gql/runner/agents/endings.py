@@ -28,10 +28,8 @@ def result_of(profile: Profile, reader: Reader, ended: Exit, has_reported: bool)
     trouble = _trouble(profile, reader, ended, has_reported)
     if not result.was_understood:
         result = replace(result, last_words="", usage=Usage(reader.usage.model))
-    elif profile.program and trouble and not reader.has_answered and not reader.usage.input_tokens:
-        # It was turned away at the door, so it is known to have used nothing.
-        if trouble.stop is not Stop.FAILED:
-            result = replace(result, usage=Usage(reader.usage.model, 0, 0, 0.0))
+    elif profile.program and trouble and _was_turned_away(reader, trouble):
+        result = replace(result, usage=Usage(reader.usage.model, 0, 0, 0.0))
     if trouble and (trouble.stop is not Stop.FAILED or not ended.timed_out):
         explanation = f"{_WORDING[trouble.stop]}: {trouble.message[:_MESSAGE_CHARACTERS]}"
         explanation += f" {ended.denial}" if ended.denial else ""
@@ -46,6 +44,13 @@ def result_of(profile: Profile, reader: Reader, ended: Exit, has_reported: bool)
     denial = f" {ended.denial}" if ended.denial else ""
     explanation = f"{ended.problem}.{denial}{showing_output(output)}"
     return replace(result, stop=stop, explanation=explanation)
+
+
+def _was_turned_away(reader: Reader, trouble: Trouble) -> bool:
+    """Then it is known to have used nothing."""
+    return trouble.stop is not Stop.FAILED and not (
+        reader.has_answered or reader.usage.input_tokens
+    )
 
 
 def _is_understood(reader: Reader, ended: Exit) -> bool:

@@ -152,7 +152,7 @@ class Claude(Program):
         if account.is_file():
             shutil.copy(account, ours)
         return Needs(
-            {"CLAUDE_CONFIG_DIR": str(ours)},
+            {"CLAUDE_CONFIG_DIR": str(ours), "CLAUDE_CODE_TMPDIR": str(self.scratch)},
             writable=[entry for entry in linked if entry.name == _SIGN_IN],
             read_only=[entry for entry in linked if entry.name != _SIGN_IN],
         )

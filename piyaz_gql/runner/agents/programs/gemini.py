@@ -129,7 +129,7 @@ class Gemini(Program):
         shell: dict[str, object] = {"toolName": "run_shell_command", "allowRedirection": True}
         if not self.is_sandboxed:
             shell["commandPrefix"] = self.allowed_commands
-        rules = [shell, {"toolName": "*", "mcpName": MCP_SERVER}]
+        rules: list[dict[str, object]] = [shell, {"toolName": "*", "mcpName": MCP_SERVER}]
         return "\n".join(
             '[[rule]]\ndecision = "allow"\npriority = 0\n'
             + "".join(f"{k} = {json.dumps(v, ensure_ascii=False)}\n" for k, v in rule.items())
