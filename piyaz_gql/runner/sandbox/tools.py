@@ -18,6 +18,7 @@ _CACHE_VARIABLES = """
     GRADLE_USER_HOME NUGET_PACKAGES PIP_CACHE_DIR POETRY_CACHE_DIR UV_CACHE_DIR XDG_CACHE_HOME
     XDG_STATE_HOME YARN_CACHE_FOLDER YARN_GLOBAL_FOLDER npm_config_cache npm_config_devdir
 """.split()
+_TEMPORARY_VARIABLES = "TMPDIR TMP TEMP XDG_RUNTIME_DIR CLAUDE_CODE_TMPDIR".split()
 # Settings that name a mirror, and may hold its password: the variable, and the usual places.
 _SETTINGS = {
     "NPM_CONFIG_USERCONFIG": [".npmrc"],
@@ -55,7 +56,7 @@ class Tools:
         maven = self._environment.get("MAVEN_OPTS", ""), java
         gradle = self._environment.get("GRADLE_OPTS", ""), java
         return self._variables | {
-            **dict.fromkeys(("TMPDIR", "TMP", "TEMP", "XDG_RUNTIME_DIR"), str(temporary)),
+            **dict.fromkeys(_TEMPORARY_VARIABLES, str(temporary)),
             "MAVEN_OPTS": " ".join([*maven, f"-Dmaven.repo.local={self._cache / 'maven'}"]).strip(),
             "GRADLE_OPTS": " ".join(gradle).strip(),
         }
