@@ -1,27 +1,38 @@
 """`piyaz-gql import`."""
 
 import os
-import stat
 from collections.abc import Iterator
+from io import BytesIO
 from pathlib import Path
 from typing import Annotated, BinaryIO
 from urllib.parse import urlencode
 
 from typer import Argument, Option, Typer
 
-from piyaz_gql.cli.files import reading
+from piyaz_gql.cli.files import STANDARD_STREAM, reading
 from piyaz_gql.cli.harmless import harmless_line
 from piyaz_gql.cli.options import DEFAULT_URL, AsJson, Token, Url
 from piyaz_gql.cli.output import show_json, show_text
+from piyaz_gql.cli.plan_places import wrapped
 from piyaz_gql.cli.progress import progress
 from piyaz_gql.client import Client, Json
 from piyaz_gql.model.errors import quoted
+from piyaz_gql.model.plan_places import starts_as_json
 
 commands = Typer()
 
 _CHUNK_BYTES = 2**18
 _EXAMPLES_SHOWN = 5
-_SOURCES = {"beads": "a Beads file", "taskmaster": "a Task Master file", "archive": "an export"}
+_SOURCES = {
+    "beads": "a Beads file",
+    "taskmaster": "a Task Master file",
+    "archive": "an export",
+    "speckit": "a Spec Kit plan",
+    "kiro": "a Kiro plan",
+    "openspec": "an OpenSpec plan",
+    "checklist": "a checklist",
+    "ralph": "a ralph plan",
+}
 _HEADINGS = {
     "added": "New",
     "changed": "Fields that follow the file",
@@ -33,7 +44,7 @@ _HEADINGS = {
 }
 
 
-@commands.command("import", epilog="Example: piyaz-gql import .beads/issues.jsonl --dry-run")
+@commands.command("import", epilog="Example: piyaz-gql import specs/001-orders/tasks.md --into APP")
 def import_file(
     file: Annotated[Path, Argument(metavar="FILE", help="The file, or - for standard input.")],
     identifier: Annotated[
@@ -43,14 +54,18 @@ def import_file(
         str | None, Option(metavar="TEXT", help="The project's title; by default, from the file.")
     ] = None,
     into: Annotated[
-        str | None, Option(metavar="PROJECT", help="Bring this project up to date with the file.")
+        str | None,
+        Option(metavar="PROJECT", help="Add the file to this project, or bring it up to date."),
     ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only check and report.")] = False,
     as_json: AsJson = False,
     url: Url = DEFAULT_URL,
     token: Token = None,
 ) -> None:
-    """Import a Beads file, a Task Master file or an export.
+    """Import a plan, another tracker's tasks or an export.
+
+    It reads the tasks.md of Spec Kit, Kiro and OpenSpec, a Markdown checklist, ralph's prd.json,
+    and the files of Beads and Task Master.
 
     It makes a new project, whole or not at all, unless --into names one.
     """
@@ -58,7 +73,9 @@ def import_file(
     parameters |= {"into": into, "defaultTitle": _name_by_place(file)}
     given = {name: value for name, value in parameters.items() if value is not None}
     with reading(file) as source:
-        report = _upload(Client(url, token), source, urlencode(given, errors="replace"))
+        is_markdown = file != STANDARD_STREAM and file.is_file() and not starts_as_json(source)
+        body = BytesIO(wrapped(file)) if is_markdown else source
+        report = _upload(Client(url, token), body, urlencode(given, errors="replace"))
     if as_json:
         show_json(report)
     else:
@@ -73,8 +90,7 @@ def _name_by_place(file: Path) -> str | None:
 
 
 def _upload(client: Client, source: BinaryIO, parameters: str) -> Json:
-    status = os.fstat(source.fileno())
-    size = status.st_size - source.tell() if stat.S_ISREG(status.st_mode) else None
+    size = _bytes_left(source)
     # Told the size, the server refuses a file that is too large before it is sent.
     headers = {} if size is None else {"Content-Length": str(size)}
 
@@ -88,6 +104,14 @@ def _upload(client: Client, source: BinaryIO, parameters: str) -> Json:
         path = f"/import?{parameters}"
         with client.request("POST", path, chunks(), headers, answer_seconds=None) as response:
             return client.read_json(response, "findings")
+
+
+def _bytes_left(source: BinaryIO) -> int | None:
+    if not source.seekable():
+        return None
+    start, end = source.tell(), source.seek(0, os.SEEK_END)
+    source.seek(start)
+    return end - start
 
 
 def _report_lines(report: Json) -> Iterator[str]:

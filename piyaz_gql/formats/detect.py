@@ -6,20 +6,26 @@ from pathlib import Path
 from typing import Literal
 
 from piyaz_gql.formats.lines import bad_line, json_document, not_json, parse_as_spelt, text_lines
+from piyaz_gql.formats.plans.ralph import is_ralph
 from piyaz_gql.formats.taskmaster_outline import task_lists
+from piyaz_gql.model.plan_places import WRAPPED_PLAN, starts_as_json
 
 _BEADS_FIELDS = ("id", "title", "status", "issue_type")
 _STARTS_AS_ISSUE = re.compile(r'\{"(id|_type|_schema)": ?"')
 _UNKNOWN = (
     "this is JSON, but not a Beads file (issues with an id and a title, one a line or an array), "
-    "a Task Master file (an object with a list of tasks) or a piyaz-gql export"
+    "a Task Master file (an object with a list of tasks), a prd.json (one with userStories) or a "
+    "piyaz-gql export"
 )
 
 
-def detect_format(path: Path) -> Literal["beads", "taskmaster", "archive"]:
+def detect_format(path: Path) -> Literal["beads", "taskmaster", "archive", "markdown", "ralph"]:
     line, text = next(text_lines(path), (1, ""))
     if not text:
         raise bad_line(line, "the file is empty")
+    with path.open("rb") as file:
+        if not starts_as_json(file):
+            return "markdown"
     try:
         value = parse_as_spelt(text)
     except json.JSONDecodeError as error:
@@ -33,6 +39,10 @@ def detect_format(path: Path) -> Literal["beads", "taskmaster", "archive"]:
             return "beads"
     if isinstance(value, list) and value and _is_beads_object(value[0]):
         return "beads"
+    if isinstance(value, dict) and value.get("format") == WRAPPED_PLAN:
+        return "markdown"
+    if is_ralph(value):
+        return "ralph"
     if task_lists(value):
         return "taskmaster"
     raise bad_line(line, _UNKNOWN)
@@ -45,4 +55,4 @@ def _is_beads_object(value: object) -> bool:
         return True
     # Any two will do, so that a first line with no id is told what it lacks.
     fields = sum(isinstance(value.get(name), str) for name in _BEADS_FIELDS)
-    return fields >= 2 and not task_lists(value)
+    return fields >= 2 and not task_lists(value) and not is_ralph(value)

@@ -11,7 +11,8 @@ from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import Refusal, refusal
 
 _CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>", "|||||||")
-_NOT_UTF8 = "the file is not UTF-8. Save it as UTF-8 and try again"
+CONFLICT = "a merge conflict marker. Resolve the conflict and try again"
+NOT_UTF8 = "the file is not UTF-8. Save it as UTF-8 and try again"
 
 
 def bad_line(line: int, cause: str) -> Refusal:
@@ -35,9 +36,13 @@ def json_lines(
 def json_document(path: Path) -> Any:
     """The whole file as one value, with its numbers as spelt."""
     try:
-        return parse_as_spelt(_decode(path.read_bytes(), 1))
+        return parse_as_spelt(whole_text(path))
     except json.JSONDecodeError as error:
         raise not_json(error, 1) from None
+
+
+def whole_text(path: Path) -> str:
+    return _decode(path.read_bytes(), 1)
 
 
 def text_lines(path: Path) -> Iterator[tuple[int, str]]:
@@ -63,9 +68,9 @@ def not_json(error: json.JSONDecodeError, first_line: int) -> Refusal:
     """`first_line` is where the parsed text starts in the file."""
     line = first_line + error.lineno - 1
     if error.doc.startswith(_CONFLICT_MARKERS, error.pos - error.colno + 1):
-        return bad_line(line, "a merge conflict marker. Resolve the conflict and try again")
+        return bad_line(line, CONFLICT)
     if "\0" in error.doc[:2]:  # UTF-16 with no byte order mark decodes, as ASCII between NULs
-        return bad_line(line, _NOT_UTF8)
+        return bad_line(line, NOT_UTF8)
     cause = error.msg.removesuffix(" at")
     return bad_line(line, f"not valid JSON, or cut off ({cause} at column {error.colno})")
 
@@ -74,7 +79,7 @@ def _decode(raw: bytes, first_line: int) -> str:
     try:
         return raw.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise bad_line(first_line + error.object.count(b"\n", 0, error.start), _NOT_UTF8) from None
+        raise bad_line(first_line + error.object.count(b"\n", 0, error.start), NOT_UTF8) from None
 
 
 def _fault_position(text: str) -> int:

@@ -52,7 +52,7 @@ class Finding:
 class ImportPlan:
     """Its edges and parents hold no ring, self edge or duplicate."""
 
-    format: Literal["beads", "taskmaster"]
+    format: str
     title: str | None  # what the file calls its project, if it says
     ids: list[str]  # of each task, in order
     statuses: list[TaskStatus]  # likewise

@@ -10,6 +10,8 @@ from piyaz_gql.model.errors import quoted
 
 TASK_MASTER_DEPENDENCY = "Imported from a Task Master dependency."
 TASK_MASTER_SUBTASK = "Imported from a Task Master subtask list."
+PLAN_DEPENDENCY = "Imported from a dependency that its plan states."
+PLAN_ORDER = "Imported from the order of its plan."
 _GAVE_WAY = " It does not block, as that would close a ring."
 # Only the first release wrote this. It had no parents, and made edges in their place.
 _INHERITED = "Inherited on import from a parent task's prerequisites."
@@ -26,7 +28,8 @@ def gave_way(note: str) -> str:
 
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-_FIXED = "|".join(map(re.escape, (TASK_MASTER_DEPENDENCY, TASK_MASTER_SUBTASK, _INHERITED)))
+_WHOLE = (TASK_MASTER_DEPENDENCY, TASK_MASTER_SUBTASK, PLAN_DEPENDENCY, PLAN_ORDER, _INHERITED)
+_FIXED = "|".join(map(re.escape, _WHOLE))
 # A statement matches it too, so it must mean the same in Java.
 MADE_UP = re.compile(
     rf"(?:{_FIXED}|Imported from a Beads (?:{_QUOTED}) link\.)(?:{re.escape(_GAVE_WAY)})?"

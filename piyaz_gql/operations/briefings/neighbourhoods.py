@@ -66,6 +66,7 @@ _ALWAYS = {
     "stock_notes": [
         ASKED_NOTE,
         imported_notes.TASK_MASTER_DEPENDENCY,
+        imported_notes.PLAN_ORDER,
         imported_notes.beads_note("blocks"),
     ],
 }
