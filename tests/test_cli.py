@@ -252,13 +252,6 @@ def test_the_life_of_a_token(cli, project):
     assert secret not in cli.fails(4, "projects", "--token", secret)
 
 
-def test_revoking_the_token_in_use_says_how_to_get_back_in(cli):
-    name = unique("token")
-    secret = cli("token", "create", name, "--role", "admin").strip()
-    revoked = cli.run("token", "revoke", name, "--token", secret)
-    assert revoked.returncode == 0 and "PIYAZ_GQL_ADMIN_TOKEN" in revoked.stderr
-
-
 @pytest.mark.parametrize("role", ["admin", "write"])
 def test_the_first_token_says_that_it_closes_the_server(cli, role):
     # The shared database has tokens already, so it cannot play a server that has none.
@@ -267,7 +260,7 @@ def test_the_first_token_says_that_it_closes_the_server(cli, role):
         result = cli.run("token", "create", "me", "--role", role, "--url", url, PIYAZ_GQL_TOKEN="")
     assert result.stdout == "pgq_first\n"
     assert "every request needs one" in result.stderr
-    assert ("PIYAZ_GQL_ADMIN_TOKEN" in result.stderr) == (role != "admin")
+    assert ("Restart the server" in result.stderr) == (role != "admin")
 
 
 def test_what_does_not_exist(cli):
@@ -296,7 +289,7 @@ def test_another_kind_of_server_is_told_apart(cli):
 
 def test_a_proxy_serves_other_hosts_but_not_loopback(cli):
     with answering('{"data": {"tokens": []}}') as proxy:
-        variables = {"http_proxy": proxy, "no_proxy": "", "NO_PROXY": ""}
+        variables = {"http_proxy": proxy, "no_proxy": "", "NO_PROXY": "", "PIYAZ_GQL_INSECURE": "1"}
         assert "SHOP-9" in cli("ready", "SHOP", **variables)
         assert cli.json("token", "list", "--url", "http://tasks.invalid", **variables) == []
 

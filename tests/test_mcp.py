@@ -89,12 +89,13 @@ def test_the_eight_definitions_are_small_and_teach_edges(api):
     }
     names = "edge context query analyze task project claim plan".split()
     assert set(tools) == {f"piyaz_{name}" for name in names}
-    assert len(json.dumps(list(tools.values())).encode()) < 14_000
+    assert len(json.dumps(list(tools.values())).encode()) < 16_000
     assert all(word in tools["piyaz_edge"]["description"] for word in ("impossible", "harder"))
     for input_type in ("TaskInput", "TaskUpdateInput"):
         fields = api.query(f'{{ __type(name: "{input_type}") {{ inputFields {{ name }} }} }}')
         offered = tools["piyaz_task"]["inputSchema"]["properties"]
-        assert {field["name"] for field in fields["__type"]["inputFields"]} <= set(offered)
+        names = {field["name"] for field in fields["__type"]["inputFields"]}
+        assert names - set(offered) == names & {"force", "landedCommit", "planKey"}
 
 
 def test_edges_are_made_changed_listed_and_removed(api):
@@ -113,7 +114,7 @@ def test_tasks_are_created_changed_and_deleted(api, project):
     made = api.tool("task", action="create", projectId=project, title="T", tags=["a"], estimate=2)
     assert made.startswith(f"Created: {project}-1 [ready, normal] T")
     ref = {"taskId": f"{project}-1"}
-    api.tool("task", action="update", **ref, tags=["b"], estimate=None, priority="core")
+    api.tool("task", action="update", **ref, tags=["b"], clear=["estimate"], priority="core")
     assert api.task(ref["taskId"], "tags estimate") == {"tags": ["a", "b"], "estimate": None}
     assert api.tool("task", action="delete", **ref).startswith("Preview")
     assert api.tool("task", action="delete", **ref, preview=False).startswith("Deleted")

@@ -38,13 +38,13 @@ def test_a_client_may_send_null_for_all_that_it_does_not_use_and_loses_nothing(a
     assert f"taskId: {ref}" in use("claim", action="acquire", projectId=project, worker="w")
 
 
-def test_a_field_is_cleared_by_name_or_by_null(api, project):
+def test_a_field_is_cleared_by_name_and_never_by_null(api, project):
     parent = api.new_task(project)
     ref = api.new_task(project, estimate=2, category="c", implementationPlan="P", parentId=parent)
     api.tool("task", action="update", taskId=ref, clear=["implementationPlan", "parentId"])
-    api.tool("task", action="update", taskId=ref, estimate=None)
+    api.tool("task", action="update", taskId=ref, estimate=None, category=None)
     left = api.task(ref, "estimate category implementationPlan parent { ref }")
-    assert {name for name, value in left.items() if value} == {"category"}
+    assert {name for name, value in left.items() if value} == {"estimate", "category"}
     both = api.tool_error("task", action="update", taskId=ref, clear=["category"], category="d")
     assert "both set and cleared" in both
     assert "one of" in api.tool_error("task", action="update", taskId=ref, clear=["title"])
@@ -99,6 +99,8 @@ def test_history_starts_after_the_revision_given(api, project, owner):
         ("query", {"type": "list", "projectId": "SHOP"}, {"taskId": "SHOP-9"}),
         ("query", {"type": "search", "projectId": "SHOP"}, {"sinceRevision": 3}),
         ("analyze", {"type": "ready", "projectId": "SHOP"}, {"taskId": "SHOP-9"}),
+        ("claim", {"action": "acquire", "taskId": "SHOP-9", "worker": "w"}, {"tags": ["a"]}),
+        ("claim", {"action": "renew", "taskId": "SHOP-9", "claimToken": "t"}, {"worker": "w"}),
         ("project", {"action": "list"}, {"status": "active"}),
         ("task", {"action": "delete", "taskId": "SHOP-9"}, {"title": "T"}),
     ],
@@ -112,8 +114,6 @@ def test_a_project_named_beside_a_task_must_be_its_own(api, project):
     assert api.tool("context", taskId=api.task(ref, "id")["id"], projectId=project)
     wrong = api.tool_error("task", action="update", taskId=ref, projectId="SHOP", title="New")
     assert "is not in project 'SHOP'" in wrong
-    claimed = api.tool("claim", action="acquire", taskId=ref, worker="w", tags=["a"])
-    assert "Not used here: tags." in claimed
 
 
 class Session:

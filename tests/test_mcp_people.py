@@ -49,7 +49,23 @@ def test_a_plan_with_an_epic_is_asked_about_reviewed_and_finished(api):
     assert all(fact in meta for fact in (f"parent: {project}-1", "branch: login", "sent_back"))
     assert "children: 1 of 1 done" in api.tool("query", type="meta", taskId=f"{project}-1")
     assert "Built login" in api.tool("query", type="digest", projectId=project, since="2020-01-01")
+    assert "Built login" in api.tool("query", type="digest", projectId=project, since="12h")
+    assert "Built login" not in api.tool("query", type="digest", projectId=project, since="0s")
     assert "ISO 8601" in api.tool_error("query", type="digest", projectId=project, since="today")
+
+
+def test_a_verdict_needs_a_review_claim(api, project):
+    ref = api.new_task(project)
+    held, _ = acquire(api, project, "ann")
+    api.tool("claim", action="finish", **held, status="in_review", executionRecord="Built")
+    approve = {"action": "review", "verdict": "approve"}
+    assert "needs claimToken" in api.tool_error("claim", **approve, taskId=ref)
+    assert api.tool_error("claim", **approve, **held).startswith("CLAIM_LOST")
+    for status in ("done", "planned"):
+        refused = api.tool_error("task", action="update", taskId=ref, status=status)
+        assert "needs a review claim" in refused
+    assert "no parameter 'force'" in api.tool_error("task", action="update", taskId=ref, force=True)
+    assert api.task(ref, "status") == {"status": "IN_REVIEW"}
 
 
 def test_rules_are_added_listed_and_removed(api, project):

@@ -1,6 +1,8 @@
-"""schema.graphql is what is served, and nothing that was ever released is taken from it."""
+"""schema.graphql is what is served, and it and the tools keep what the last release offered."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,9 +14,18 @@ from graphql import (
     lexicographic_sort_schema,
     print_schema,
 )
+from support.releases import check_out
+from support.servers import environment
 
 ROOT = Path(__file__).parents[1]
-FIXTURES = ROOT / "tests" / "fixtures"
+LAST_RELEASE = "b35df39"
+PRINT_TOOLS = """import json
+from piyaz_gql.mcp_tools.server import TOOLS
+print(json.dumps({name: tool.offered_schema for name, tool in TOOLS.items()}))"""
+
+# CHANGELOG.md gives the upgrade step of each. A release empties both.
+SCHEMA_BREAKS = set()
+TOOL_BREAKS = {"piyaz_claim.overrideClaim"}
 
 
 @pytest.fixture(scope="module")
@@ -34,28 +45,41 @@ def test_the_committed_schema_is_the_served_one(introspection):
     )
 
 
-@pytest.mark.parametrize(
-    "released", sorted(FIXTURES.glob("schema-*.graphql")), ids=lambda p: p.name
-)
-def test_no_released_schema_is_broken(introspection, released):
-    old, new = build_schema(released.read_text()), build_client_schema(introspection)
-    assert find_breaking_changes(old, new) == []
+def test_the_last_releases_schema_is_broken_only_where_the_changelog_says(introspection):
+    released = subprocess.check_output(
+        ["git", "show", f"{LAST_RELEASE}:schema.graphql"], cwd=ROOT, text=True
+    )
+    breaks = find_breaking_changes(build_schema(released), build_client_schema(introspection))
+    assert {found.description for found in breaks} == SCHEMA_BREAKS
 
 
-@pytest.mark.parametrize("released", sorted(FIXTURES.glob("tools-*.json")), ids=lambda p: p.name)
-def test_no_released_tool_is_broken(api, released):
-    def still_takes(old, new):
-        assert new["type"] == old["type"]
-        assert set(old.get("enum", ())) <= set(new.get("enum", ()))
-        assert set(new.get("required", ())) <= set(old.get("required", ()))
-        for name, part in old.get("properties", {}).items():
-            still_takes(part, new["properties"][name])
-        if "items" in old:
-            still_takes(old["items"], new["items"])
+def breaks_in(old, new, at):
+    """Where a tool's schema no longer takes what it took."""
+    if (
+        new is None
+        or new["type"] != old["type"]
+        or not set(old.get("enum", ())) <= set(new.get("enum", ()))
+        or not set(new.get("required", ())) <= set(old.get("required", ()))
+    ):
+        yield at
+        return
+    for name, part in old.get("properties", {}).items():
+        yield from breaks_in(part, new["properties"].get(name), f"{at}.{name}")
+    if "items" in old:
+        yield from breaks_in(old["items"], new["items"], at)
 
+
+def test_the_last_releases_tools_are_broken_only_where_the_changelog_says(api, tmp_path):
+    released = subprocess.check_output(
+        [sys.executable, "-c", PRINT_TOOLS],
+        env=environment(**check_out(LAST_RELEASE, tmp_path)),
+        cwd=tmp_path,
+    )
     served = {tool["name"]: tool["inputSchema"] for tool in api.tools()}
-    for name, schema in json.loads(released.read_text()).items():
-        still_takes(schema, served[name])
+    tools = json.loads(released).items()
+    assert {
+        at for name, old in tools for at in breaks_in(old, served.get(name), name)
+    } == TOOL_BREAKS
 
 
 def test_everything_has_a_description(introspection):

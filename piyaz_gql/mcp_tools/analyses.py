@@ -2,8 +2,10 @@
 
 from functools import partial
 
+from piyaz_gql.mcp_tools import items
+from piyaz_gql.mcp_tools.answers import Answer, listing, sole
+from piyaz_gql.mcp_tools.items import TASK_FIELDS, Item
 from piyaz_gql.mcp_tools.queries import AFTER, OfProject, OfTask
-from piyaz_gql.mcp_tools.text import TASK_FIELDS, listing, sole, task_line
 from piyaz_gql.mcp_tools.tool import Tool
 from piyaz_gql.model.enums import AttentionReason, PathMeasure, TaskState
 from piyaz_gql.model.inputs import TaskFilter
@@ -14,67 +16,82 @@ from piyaz_gql.operations.projects.projects import get_project
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks import task_lists
 
+_BLOCKERS_SHOWN = 10
 _REMEDIES = {
     AttentionReason.QUESTION: "get a person's answer, then piyaz_task answer",
     AttentionReason.REVIEW: "piyaz_claim acquire with kind review",
     AttentionReason.OUT_OF_ATTEMPTS: "mend its spec, or piyaz_task update with resetAttempts",
     AttentionReason.LEASE_EXPIRED: "piyaz_claim acquire takes it over",
-    AttentionReason.UNCLAIMED: "acquire it by taskId, or set it planned",
+    AttentionReason.UNCLAIMED: "if nobody is on it, set it planned",
     AttentionReason.STALE: "piyaz_query changes, then acknowledgeRevision",
+    AttentionReason.QUESTION_CANCELLED: "a person sets it planned to go on, or cancels it",
+    AttentionReason.BUILT_ON_REVERTED: "piyaz_task redo, or acknowledge if it still holds",
+    AttentionReason.OUTDATED: "piyaz_task redo, or acknowledge if it still holds",
+    AttentionReason.SUGGESTED: "a person sets it planned to accept it, or cancelled to drop it",
 }
 
 
-async def _ready(call: Call, request: OfProject) -> str:
+async def _ready(call: Call, request: OfProject) -> Answer:
     project = await get_project(call, request["project_id"])
     tasks = partial(task_lists.queue, call, project, TaskState.READY, fields=TASK_FIELDS)
-    return await listing("ready tasks", tasks, task_line, request.get("after"))
+    return await listing("ready tasks", tasks, items.task, request.get("after"))
 
 
-async def _blocked(call: Call, request: OfProject) -> str:
+async def _blocked(call: Call, request: OfProject) -> Answer:
     project = await get_project(call, request["project_id"])
     return await listing(
         "blocked tasks",
         partial(walks.blocked_with_blockers, call, project, fields=TASK_FIELDS),
-        lambda found: f"{task_line(found[0])} | waits for {listed(found[1])}",
+        lambda found: items.task(found[0]).plus(
+            f"waits for {listed(found[1])}", blockers=found[1][:_BLOCKERS_SHOWN]
+        ),
         request.get("after"),
     )
 
 
-async def _plannable(call: Call, request: OfProject) -> str:
+async def _plannable(call: Call, request: OfProject) -> Answer:
     project = await get_project(call, request["project_id"])
     by: TaskFilter = {"state": [TaskState.PLANNABLE]}
     tasks = partial(task_lists.list_tasks, call, project, by, fields=TASK_FIELDS, counted=True)
-    return await listing("plannable tasks", tasks, task_line, request.get("after"))
+    return await listing("plannable tasks", tasks, items.task, request.get("after"))
 
 
-async def _downstream(call: Call, request: OfTask) -> str:
+async def _downstream(call: Call, request: OfTask) -> Answer:
     task = await task_lists.get_task(call, request["task_id"], ("id", "number", "ref"))
     walk = partial(walks.reach, call, [task], "downstream", None, fields=TASK_FIELDS)
     return await listing(
         f"tasks downstream of {task.ref}",
         lambda window: sole(walk(window)),
-        lambda found: f"hop {found.hops}: {task_line(found.task)}",
+        _hop,
         request.get("after"),
     )
 
 
-async def _critical_path(call: Call, request: OfProject) -> str:
+def _hop(found: walks.Reach) -> Item:
+    line, data = items.task(found.task)
+    return Item(f"hop {found.hops}: {line}", data | {"hops": found.hops})
+
+
+async def _critical_path(call: Call, request: OfProject) -> Answer:
     project = await get_project(call, request["project_id"])
     path = await analysis.critical_path(call, project, PathMeasure.TASKS)
     tasks = partial(analysis.tasks_on_path, call, project, path, fields=TASK_FIELDS)
     what = "tasks on the critical path, first to last"
-    return await listing(what, tasks, task_line, request.get("after"))
+    return await listing(what, tasks, items.task, request.get("after"))
 
 
-async def _attention(call: Call, request: OfProject) -> str:
+async def _attention(call: Call, request: OfProject) -> Answer:
     project = await get_project(call, request["project_id"])
     found = partial(attention.attention, call, project, fields=TASK_FIELDS)
-    return await listing("tasks need a person", found, _attention_line, request.get("after"))
+    return await listing("tasks need a person", found, _attention_item, request.get("after"))
 
 
-def _attention_line(found: attention.Attention) -> str:
-    why = f"{found.reason.lower()} since {iso(found.since)}"
-    return f"{task_line(found.task)} | {why} | {_REMEDIES[found.reason]}"
+def _attention_item(found: attention.Attention) -> Item:
+    reason, since, remedy = found.reason.lower(), iso(found.since), _REMEDIES[found.reason]
+    item = items.task(found.task).plus(f"{reason} since {since}", reason=reason, since=since)
+    if found.note:
+        item = item.plus(items.short(found.note), note=items.cut(found.note))
+    return item.plus(remedy, remedy=remedy)
 
 
 ANALYZE = Tool(

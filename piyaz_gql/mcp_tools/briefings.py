@@ -4,6 +4,8 @@ from typing import Required
 
 from typing_extensions import TypedDict
 
+from piyaz_gql.context.document import Context
+from piyaz_gql.mcp_tools.answers import Answer
 from piyaz_gql.mcp_tools.tool import Tool
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import ContextDepth
@@ -33,20 +35,25 @@ def sizes_of(request: Sized) -> tuple[int, int]:
     return max_bytes, earlier_work
 
 
-async def briefing(
+async def read_context(
     call: Call, key: str, depth: ContextDepth, sizes: tuple[int, int], before: str = ""
-) -> str:
-    """The revision and the document, which leave room in the budget for `before`."""
+) -> Context:
+    """It leaves room in the budget for `before`."""
     reserved = len(before.encode()) + _REVISION_LINE_BYTES
     (found,) = await contexts.read_contexts(call, [key], depth, *sizes, reserved)
     if found is None:
         raise not_found("task", key, ["task_id"])
-    return f"revision: {found[1].revision}\n\n{found[1].markdown}"
+    return found[1]
 
 
-async def _context(call: Call, request: _Context) -> str:
+def briefing(context: Context) -> str:
+    return f"revision: {context.revision}\n\n{context.markdown}"
+
+
+async def _context(call: Call, request: _Context) -> Answer:
     depth = request.get("depth", ContextDepth.WORKING)
-    return await briefing(call, request["task_id"], depth, sizes_of(request))
+    context = await read_context(call, request["task_id"], depth, sizes_of(request))
+    return Answer(briefing(context))
 
 
 CONTEXT = Tool(

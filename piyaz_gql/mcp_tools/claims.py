@@ -1,23 +1,25 @@
 """piyaz_claim: all that a worker does, in a tool that destroys nothing and so needs no approval."""
 
 from contextlib import suppress
-from typing import Any, Literal, Required
+from typing import Any, Literal, Required, cast
 
-from piyaz_gql.mcp_tools import text
-from piyaz_gql.mcp_tools.briefings import Sized, briefing, sizes_of
+from piyaz_gql.mcp_tools import answers, items
+from piyaz_gql.mcp_tools.answers import Answer
+from piyaz_gql.mcp_tools.briefings import Sized, briefing, read_context, sizes_of
 from piyaz_gql.mcp_tools.tasks import KEY
 from piyaz_gql.mcp_tools.tool import Tool
 from piyaz_gql.model import inputs
 from piyaz_gql.model.checks import check
-from piyaz_gql.model.enums import ClaimKind, ContextDepth, TaskStatus, Verdict
-from piyaz_gql.model.errors import Unavailable, camel
+from piyaz_gql.model.enums import ClaimKind, ContextDepth, ErrorCode, TaskStatus, Verdict
+from piyaz_gql.model.errors import Unavailable, camel, refusal
+from piyaz_gql.model.results import Result
 from piyaz_gql.model.times import iso
 from piyaz_gql.operations.claims import claims, reviews
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks import questions, updates
 
 _LONGEST_WAIT_SECONDS = 45  # clients give up after 60, and the briefing is still to be read
-_FOR_PICKING = ("tags", "category", "wait_seconds")
+_FOR_PICKING = ("tags", "category", "wait_seconds", "skip_task_ids")
 _DEPTHS = {ClaimKind.IMPLEMENT: ContextDepth.AGENT, ClaimKind.REVIEW: ContextDepth.REVIEW}
 
 
@@ -25,18 +27,11 @@ class _Acquire(inputs.ClaimAcquire, Sized):
     pass
 
 
-class _Renew(inputs.ClaimRenew, total=False):
-    worker: str
-
-
-class _Release(inputs.ClaimRelease, total=False):
-    worker: str
-
-
 class _Finish(inputs.ClaimRenew, inputs.Keyed, total=False):
     status: Required[Literal["DONE", "IN_REVIEW"]]
     execution_record: Required[str]
     check_criteria: list[str]
+    unmet_criteria: list[inputs.UnmetCriterion]
     add_decisions: list[str]
     add_files: list[str]
     pr_url: str
@@ -45,37 +40,62 @@ class _Finish(inputs.ClaimRenew, inputs.Keyed, total=False):
     acknowledge_revision: int
 
 
-async def _acquire(call: Call, request: _Acquire) -> str:
+class _Review(inputs.ClaimRenew, inputs.Keyed, total=False):
+    """The claim is needed, or a worker could approve its own work."""
+
+    verdict: Required[Verdict]
+    note: str
+    uncheck_criteria: list[str]
+
+
+async def _acquire(call: Call, request: _Acquire) -> Answer:
     sizes = sizes_of(request)  # checked before anything is claimed
-    wishes: Any = {
-        name: value for name, value in request.items() if name not in Sized.__annotations__
-    }
-    if wishes.get("category") == "":
-        del wishes["category"]
-    check(inputs.ClaimAcquire, wishes)
-    if "wait_seconds" in wishes:
-        wishes["wait_seconds"] = min(wishes["wait_seconds"], _LONGEST_WAIT_SECONDS)
-    result = await claims.acquire(call, wishes)
-    if (task := result.task) is None or (token := result.claim_token) is None:
-        return await text.result(call, result, "No task was claimed.")
+    result = await claims.acquire(call, _as_input(request))
+    if (task := result.task) is None:
+        return await _no_claim(call, result, "No task was claimed.")
+    if (token := result.claim_token) is None:
+        return await answers.of_task(call, "Would claim", task, result)
     if not task.claim or task.claim.token != token:
-        return f"That key claimed {task.ref}, but the claim has ended. Acquire with a new key."
+        message = f"That key claimed {task.ref}, but the claim has ended. Acquire with a new key."
+        return await _no_claim(call, result, message)
     if await _was_cancelled(call):
         await claims.release(
             call, {"task_id": task.id, "claim_token": token, "refund_attempt": True}
         )
-        return "No task was claimed: the call was cancelled."
-    lines = [
-        f"taskId: {task.ref}",
-        f"claimToken: {token}",
-        f"expiresAt: {iso(task.claim.expires_at)}",
-    ]
-    lines += text.hint_lines(result) + _unused(wishes, *_FOR_PICKING * ("task_id" in wishes))
-    if task.claim.kind == ClaimKind.REVIEW:
-        lines.append("End this review with piyaz_claim review and a verdict.")
-    before, depth = "\n".join([*lines, ""]), _DEPTHS[task.claim.kind]
+        return await _no_claim(call, Result(), "No task was claimed: the call was cancelled.")
+
+    held = {"taskId": task.ref, "claimToken": token, "expiresAt": iso(task.claim.expires_at)}
+    hints = [items.hint(hint) for hint in result.hints]
+    advice = ["End this review with piyaz_claim review and a verdict."]
+    advice *= task.claim.kind == ClaimKind.REVIEW
+    lines = [*(f"{name}: {value}" for name, value in held.items()), *(it.line for it in hints)]
+    before, depth = "\n".join([*lines, *advice, ""]), _DEPTHS[task.claim.kind]
     instead = f"The task is yours. Use piyaz_context, depth {depth.lower()}, for its briefing."
-    return before + await text.after_writing(briefing(call, task.id, depth, sizes, before), instead)
+    context = await answers.after_writing(
+        read_context(call, task.id, depth, sizes, before), instead
+    )
+    message = " ".join([instead, "It is also in this result's text, if you see that.", *advice])
+    data = {"message": message, **held, "hints": [hint.data for hint in hints]}
+    if isinstance(context, str):
+        return Answer(before + context, data | {"revision": None})
+    return Answer(before + briefing(context), data | {"revision": context.revision})
+
+
+def _as_input(request: _Acquire) -> inputs.ClaimAcquire:
+    given: Any = {name: it for name, it in request.items() if name not in Sized.__annotations__}
+    if given.get("category") == "":
+        del given["category"]
+    check(inputs.ClaimAcquire, given)
+    if "task_id" in given and (unused := [camel(it) for it in _FOR_PICKING if given.get(it)]):
+        message = f"acquire by taskId does not take {', '.join(unused)}."
+        raise refusal(ErrorCode.INVALID_INPUT, message)
+    if "wait_seconds" in given:
+        given["wait_seconds"] = min(given["wait_seconds"], _LONGEST_WAIT_SECONDS)
+    return cast(inputs.ClaimAcquire, given)
+
+
+async def _no_claim(call: Call, result: Result, message: str) -> Answer:
+    return await answers.of_write(call, result, message, taskId=None, claimToken=None)
 
 
 async def _was_cancelled(call: Call) -> bool:
@@ -84,44 +104,36 @@ async def _was_cancelled(call: Call) -> bool:
     return False
 
 
-def _unused(request: dict[str, Any], *names: str) -> list[str]:
-    """Takes out parameters that released clients send to no purpose, and says so."""
-    unused = [camel(name) for name in names if request.pop(name, None)]
-    return [f"Not used here: {', '.join(unused)}."] if unused else []
+async def _renew(call: Call, request: inputs.ClaimRenew) -> Answer:
+    result = await claims.renew(call, request)
+    until = iso((result.task and result.task.claim and result.task.claim.expires_at) or 0)
+    stale = bool(result.task and result.task.stale)
+    message = f"Renewed until {until}."
+    return await answers.of_write(call, result, message, expiresAt=until, stale=stale)
 
 
-async def _renew(call: Call, request: _Renew) -> str:
-    renewal: Any = dict(request)
-    unused = _unused(renewal, "worker")
-    result = await claims.renew(call, renewal)
-    until = result.task and result.task.claim and result.task.claim.expires_at
-    return await text.result(call, result, f"Renewed until {iso(until or 0)}.", *unused)
+async def _release(call: Call, request: inputs.ClaimRelease) -> Answer:
+    result = await claims.release(call, request)
+    return await answers.of_task(call, "Released", result.task, result)
 
 
-async def _release(call: Call, request: _Release) -> str:
-    release: Any = dict(request)
-    unused = _unused(release, "worker")
-    result = await claims.release(call, release)
-    return await text.of_task(call, "Released", result.task, result, *unused)
-
-
-async def _finish(call: Call, request: _Finish) -> str:
+async def _finish(call: Call, request: _Finish) -> Answer:
     update: Any = {**request, "status": TaskStatus(request["status"])}
     result = await updates.update_task(call, update)
-    return await text.of_task(call, "Finished", result.task, result)
+    return await answers.of_task(call, "Finished", result.task, result)
 
 
-async def _ask(call: Call, request: inputs.QuestionAsk) -> str:
+async def _ask(call: Call, request: inputs.QuestionAsk) -> Answer:
     result = await questions.ask(call, request)
     advice = "The task waits for a person's answer."
     advice += " Your claim has ended: acquire another task." if "claim_token" in request else ""
-    return await text.of_task(call, "Asked", result.question, result, advice)
+    return await answers.of_task(call, "Asked", result.question, result, advice)
 
 
-async def _review(call: Call, request: inputs.ReviewSubmit) -> str:
-    result = await reviews.submit_review(call, request)
+async def _review(call: Call, request: _Review) -> Answer:
+    result = await reviews.submit_review(call, cast(inputs.ReviewSubmit, request))
     verb = "Approved" if request["verdict"] == Verdict.APPROVE else "Sent back"
-    return await text.of_task(call, verb, result.task, result)
+    return await answers.of_task(call, verb, result.task, result)
 
 
 CLAIM = Tool(

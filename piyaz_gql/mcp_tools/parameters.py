@@ -11,8 +11,13 @@ from pydantic import TypeAdapter, ValidationError
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import Path, Refusal, camel, quoted, refusal, user_error
+from piyaz_gql.model.times import from_iso
 
 Schema = dict[str, Any]
+
+# These overrule a refusal, or vouch for what only a runner or a plan file knows.
+WITHHELD = frozenset({"force", "landed_commit", "plan_key"})
+_TIMES = frozenset({"not_before"})  # milliseconds in `model.inputs`
 
 _TOO_LARGE = f"A number must be from -{limits.LARGEST_INT:,} to {limits.LARGEST_INT:,}."
 
@@ -38,8 +43,11 @@ def _compact(schema: Schema, definitions: Schema) -> Schema:
     if "items" in schema:
         compact["items"] = _compact(schema["items"], definitions)
     if "properties" in schema:
-        properties = schema["properties"].items()
-        compact["properties"] = {camel(k): _compact(v, definitions) for k, v in properties}
+        compact["properties"] = {
+            camel(name): {"type": "string"} if name in _TIMES else _compact(part, definitions)
+            for name, part in schema["properties"].items()
+            if name not in WITHHELD
+        }
     if "required" in schema:
         compact["required"] = [camel(name) for name in schema["required"]]
     return compact
@@ -65,7 +73,7 @@ def as_inputs(value: Any, schema: Schema, at: Path = ()) -> Any:
     """From a client's spelling to that of `model.inputs`. A misspelt key is never passed over."""
     if isinstance(value, str) and schema["type"] in ("array", "object"):
         with suppress(orjson.JSONDecodeError):  # validation then says what it should be
-            value = orjson.loads(value)
+            value = parsed if isinstance(parsed := orjson.loads(value), list | dict) else value
     if isinstance(value, list) and "items" in schema:
         return [as_inputs(item, schema["items"], (*at, n)) for n, item in enumerate(value)]
     if isinstance(value, dict) and (known := schema.get("properties")):
@@ -77,6 +85,8 @@ def as_inputs(value: Any, schema: Schema, at: Path = ()) -> Any:
             for key, item in value.items()
             if not _is_unused(key, item, known[key])
         }
+    if at and snake(str(at[-1])) in _TIMES:
+        return from_iso(str(value))
     if "enum" in schema:
         for choice in schema["enum"]:
             if isinstance(value, str) and value.lower() == choice.lower():
@@ -90,7 +100,7 @@ def _is_unused(name: str, value: object, schema: Schema) -> bool:
     """Clients fill what they do not use with null, or with "" where that can mean nothing else."""
     is_text = schema["type"] == "string" and "enum" not in schema
     return value is None or (
-        value == "" and (not is_text or name.endswith(("after", "Id", "Key", "Token")))
+        value == "" and (not is_text or name.endswith(("after", "Before", "Id", "Key", "Token")))
     )
 
 
@@ -113,6 +123,7 @@ def _huge_numbers(value: Any, at: tuple[str | int, ...] = ()) -> Iterator[tuple[
     """JSON's numbers have no bounds, but GraphQL's have, and the operations count on that."""
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from _huge_numbers(item, (*at, key))
+            if key not in _TIMES:
+                yield from _huge_numbers(item, (*at, key))
     elif isinstance(value, int | float) and not abs(value) <= limits.LARGEST_INT:
         yield at

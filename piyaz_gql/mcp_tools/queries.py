@@ -5,12 +5,14 @@ from typing import Any, Required
 
 from typing_extensions import TypedDict
 
-from piyaz_gql.mcp_tools import text
-from piyaz_gql.mcp_tools.text import TASK_FIELDS, listing, short, sole, task_line
+from piyaz_gql.mcp_tools import items
+from piyaz_gql.mcp_tools.answers import Answer, listing, sole
+from piyaz_gql.mcp_tools.items import TASK_FIELDS, cut, short
 from piyaz_gql.mcp_tools.tool import Tool
 from piyaz_gql.model import limits
+from piyaz_gql.model.durations import seconds_with_unit
 from piyaz_gql.model.enums import ErrorCode, TaskKind, TaskState
-from piyaz_gql.model.errors import refusal
+from piyaz_gql.model.errors import Refusal, camel, quoted, refusal
 from piyaz_gql.model.pages import Page, Window
 from piyaz_gql.model.records import Event, Project, Rule, Task
 from piyaz_gql.model.times import from_iso, iso
@@ -71,7 +73,17 @@ class _History(_OfEither, total=False):
     after: str
 
 
-async def _search(call: Call, request: _Search) -> str:
+def _past(call: Call, text: str) -> int:
+    if (seconds := seconds_with_unit(text)) is not None:
+        return max(0, call.database.now() - seconds * 1000)
+    try:
+        return from_iso(text)
+    except Refusal:
+        message = f"{quoted(text)} is neither a length of time, such as 12h, nor in ISO 8601."
+        raise refusal(ErrorCode.INVALID_INPUT, message) from None
+
+
+async def _search(call: Call, request: _Search) -> Answer:
     by: Any = {"prefixes": True, **request} if "query" in request else {**request}
     project, after = await get_project(call, by.pop("project_id")), by.pop("after", None)
     by["text"] = by.pop("query", None)
@@ -79,13 +91,13 @@ async def _search(call: Call, request: _Search) -> str:
         by["state"] = [by["state"]]
     by = {name: value for name, value in by.items() if value != ""}
     tasks = partial(task_lists.list_tasks, call, project, by, fields=TASK_FIELDS, counted=True)
-    return await listing("tasks", tasks, task_line, after)
+    return await listing("tasks", tasks, items.task, after)
 
 
-async def _edges(call: Call, request: OfTask) -> str:
+async def _edges(call: Call, request: OfTask) -> Answer:
     task = await task_lists.get_task(call, request["task_id"], _HANDLE)
     found = partial(edges.edges_of_tasks, call.database, [task], None, None)
-    return await listing("edges", lambda w: sole(found(w)), text.edge_line, request.get("after"))
+    return await listing("edges", lambda w: sole(found(w)), items.edge, request.get("after"))
 
 
 async def _task_or_project(call: Call, request: _OfEither) -> Task | Project:
@@ -96,13 +108,22 @@ async def _task_or_project(call: Call, request: _OfEither) -> Task | Project:
     raise refusal(ErrorCode.INVALID_INPUT, "This needs projectId or taskId.")
 
 
-async def _meta(call: Call, request: _OfEither) -> str:
+async def _meta(call: Call, request: _OfEither) -> Answer:
     found = await _task_or_project(call, request)
     if isinstance(found, Task):
-        line, facts = task_line(found), await _facts_of_task(call, found)
+        (line, data), facts = items.task(found), await _facts_of_task(call, found)
     else:
-        line, facts = text.project_line(found), _facts_of_project(found)
-    return "\n".join([line, *(f"{k}: {short(str(v))}" for k, v in facts.items() if v)])
+        (line, data), facts = items.project(found), _facts_of_project(found)
+    lines = [f"{name}: {short(_as_text(value))}" for name, value in facts.items() if value]
+    data |= {
+        camel(name.replace(" ", "_")): cut(value) if isinstance(value, str) else value
+        for name, value in facts.items()
+    }
+    return Answer("\n".join([line, *lines]), data)
+
+
+def _as_text(value: object) -> str:
+    return ", ".join(value) if isinstance(value, list) else str(value)
 
 
 def _facts_of_project(project: Project) -> dict[str, object]:
@@ -111,7 +132,7 @@ def _facts_of_project(project: Project) -> dict[str, object]:
         "revision": project.revision,
         "requireReview": project.require_review,
         "waiting questions": project.waiting,
-        "categories": ", ".join(project.categories),
+        "categories": project.categories,
         "description": project.description,
     }
 
@@ -129,8 +150,8 @@ async def _facts_of_task(call: Call, task: Task) -> dict[str, object]:
         and f"{children.done} of {children.total - children.cancelled} done",
         "estimate": task.estimate,
         "category": task.category,
-        "tags": ", ".join(task.tags),
-        "assignees": ", ".join(task.assignees),
+        "tags": task.tags,
+        "assignees": task.assignees,
         "prUrl": task.pr_url,
         "branch": task.branch,
         "commit": task.commit,
@@ -138,7 +159,10 @@ async def _facts_of_task(call: Call, task: Task) -> dict[str, object]:
         "attempts": task.attempts,
         "stale": task.stale,
     }
-    if claim := task.shown_claim:
+    times = {"notBefore": task.not_before, "landedAt": task.landed_at, "shippedAt": task.shipped_at}
+    times |= {"startedAt": task.started_at, "finishedAt": task.finished_at}
+    facts |= {name: time and iso(time) for name, time in times.items()}
+    if claim := task.claim:
         verb = "expires" if task.has_live_claim(call.database.now()) else "expired"
         facts["claim"] = f"{claim.worker}, {verb} {iso(claim.expires_at)}, to {claim.kind.lower()}"
     for number, attempt in enumerate(task.past_attempts, 1):
@@ -147,19 +171,20 @@ async def _facts_of_task(call: Call, task: Task) -> dict[str, object]:
     return facts
 
 
-async def _overview(call: Call, request: _Overview) -> str:
+async def _overview(call: Call, request: _Overview) -> Answer:
     project = await get_project(call, request["project_id"])
     max_bytes = request.get("max_bytes", limits.DEFAULT_BUDGET_BYTES)
-    return await overviews.overview(call, project, max_bytes)
+    return Answer(await overviews.overview(call, project, max_bytes))
 
 
-async def _digest(call: Call, request: _Digest) -> str:
-    since, project = from_iso(request["since"]), await get_project(call, request["project_id"])
+async def _digest(call: Call, request: _Digest) -> Answer:
+    since = _past(call, request["since"])
+    project = await get_project(call, request["project_id"])
     max_bytes = request.get("max_bytes", limits.DEFAULT_BUDGET_BYTES)
-    return await overviews.digest(call, project, since, max_bytes)
+    return Answer(await overviews.digest(call, project, since, max_bytes))
 
 
-async def _rules(call: Call, request: OfProject) -> str:
+async def _rules(call: Call, request: OfProject) -> Answer:
     project = await get_project(call, request["project_id"])
     (found,) = await rules.rules_of(call.database, [project.id])
     by_number = {int(rule.id.removeprefix("r")): rule for rule in found}
@@ -168,17 +193,17 @@ async def _rules(call: Call, request: OfProject) -> str:
         numbers = window.page_of_keys("rules", sorted(by_number))
         return numbers.holding([by_number[number] for number in numbers.nodes])
 
-    return await listing("rules", fetch, text.rule_line, request.get("after"))
+    return await listing("rules", fetch, items.rule, request.get("after"))
 
 
-async def _changes(call: Call, request: _Changes) -> str:
+async def _changes(call: Call, request: _Changes) -> Answer:
     task = await task_lists.get_task(call, request["task_id"])
     events = partial(history.context_changes, call, [task], request.get("since_revision"))
     what = "changes, oldest first; pass the last one's number as acknowledgeRevision"
-    return await listing(what, lambda w: sole(events(w)), text.event_line, request.get("after"))
+    return await listing(what, lambda w: sole(events(w)), items.event, request.get("after"))
 
 
-async def _history(call: Call, request: _History) -> str:
+async def _history(call: Call, request: _History) -> Answer:
     found, since = await _task_or_project(call, request), request.get("since_revision", 0)
 
     async def fetch(window: Window) -> Page[Event]:
@@ -191,13 +216,13 @@ async def _history(call: Call, request: _History) -> str:
         return newer
 
     what = f"events in all; those after revision {since}" if since else "events"
-    return await listing(f"{what}, newest first", fetch, text.event_line, request.get("after"))
+    return await listing(f"{what}, newest first", fetch, items.event, request.get("after"))
 
 
 QUERY = Tool(
     "piyaz_query",
     "With projectId: search or list (query: words or their starts, a ref or externalId), "
-    "overview, digest (since an ISO time), rules. With taskId: edges, changes (under a stale "
+    "overview, digest (since: 12h or ISO), rules. With taskId: edges, changes (under a stale "
     "task). With either: meta (version, parent, claim), history.",
     {
         "search": _search,

@@ -16,19 +16,18 @@ from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
 from piyaz_gql import __version__
-from piyaz_gql.mcp_tools import analyses, briefings, claims, projects, queries, tasks
-from piyaz_gql.mcp_tools.text import refusal_text
+from piyaz_gql.mcp_tools import analyses, briefings, claims, edges, plans, projects, queries, tasks
+from piyaz_gql.mcp_tools.refusals import of_error
 from piyaz_gql.mcp_tools.tool import Tool
 from piyaz_gql.model import limits
-from piyaz_gql.model.errors import Refusal, quoted
+from piyaz_gql.model.errors import quoted
 from piyaz_gql.operations.claims.cancellations import Cancellations
-from piyaz_gql.reporting import report
 
 TOOLS = {
     tool.name: tool
     for tool in (
         *(briefings.CONTEXT, queries.QUERY, analyses.ANALYZE),
-        *(tasks.EDGE, tasks.TASK, projects.PROJECT, claims.CLAIM, tasks.PLAN),
+        *(edges.EDGE, tasks.TASK, projects.PROJECT, claims.CLAIM, plans.PLAN),
     )
 }
 _INSTRUCTIONS = (
@@ -93,12 +92,13 @@ class McpEndpoint:
         try:
             with self._cancellations.watching(request.state.call, key) as call:
                 call.start_clock()
-                text, failed = await tool.run(call, called.arguments or {}), False
+                answer, failed = await tool.run(call, called.arguments or {}), False
         except Exception as error:
-            code, message = report(error)
-            text = refusal_text(error) if isinstance(error, Refusal) else f"{code}: {message}"
-            failed = True
-        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
+            answer, failed = of_error(error), True
+        content: Any = [types.TextContent(text=answer.text)]
+        return types.CallToolResult(
+            content=content, structured_content=answer.data, is_error=failed
+        )
 
 
 def _protocol_message(body: bytes) -> object:

@@ -1,11 +1,19 @@
-"""What a tool is: some actions, each with typed parameters in and compact text out."""
+"""What a tool is: some actions, each with typed parameters in and an `Answer` out."""
 
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, get_type_hints
 
-from piyaz_gql.mcp_tools.parameters import Schema, as_inputs, as_offered, schema_of, validated
+from piyaz_gql.mcp_tools.answers import Answer
+from piyaz_gql.mcp_tools.parameters import (
+    Schema,
+    as_inputs,
+    as_offered,
+    schema_of,
+    snake,
+    validated,
+)
 from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import camel, quoted, refusal
 from piyaz_gql.operations.projects.projects import get_project
@@ -13,7 +21,7 @@ from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks.task_lists import get_task
 
 # Its `request` is annotated with a TypedDict, which names all that the action takes.
-Action = Callable[[Call, Any], Awaitable[str]]
+Action = Callable[[Call, Any], Awaitable[Answer]]
 
 
 @dataclass(frozen=True)
@@ -25,7 +33,7 @@ class Tool:
     selector: str | None = "action"  # the parameter that names the action, if there are several
     read_only: bool = False
     destructive: bool = False
-    rewrite: Callable[[dict[str, Any]], dict[str, Any]] = dict  # of the arguments, as they came
+    offered_as: Mapping[str, Schema] = field(default_factory=dict)  # what an action reads itself
 
     @cached_property
     def _shapes(self) -> dict[str, Any]:
@@ -44,18 +52,19 @@ class Tool:
     @cached_property
     def offered_schema(self) -> Schema:
         schema = as_offered(self._schema)
+        schema["properties"] |= {name: as_offered(it) for name, it in self.offered_as.items()}
         for name, explanation in self.explanations.items():
             schema["properties"][name]["description"] = explanation
         return schema
 
-    async def run(self, call: Call, arguments: dict[str, Any]) -> str:
+    async def run(self, call: Call, arguments: dict[str, Any]) -> Answer:
         """A parameter that the action would not use is refused, and not lost."""
-        given = as_inputs(self.rewrite(arguments), self._schema)
+        given = as_inputs(arguments, self._schema)
         name = given.pop(self.selector, None) if self.selector else next(iter(self.actions))
         if name is None:
             raise _invalid(f"This needs {self.selector}: {', '.join(self.actions)}.")
         shape = self._shapes[name]
-        known = shape.__required_keys__ | shape.__optional_keys__
+        known = set(map(snake, schema_of(shape)["properties"]))
         if missing := sorted(shape.__required_keys__ - given.keys()):
             subject = name if self.selector == "action" else "This"
             raise _invalid(f"{subject} needs {', '.join(map(camel, missing))}.")
