@@ -7,7 +7,7 @@ CALL (p, now) {
   WITH t, now
   WHERE NOT t.has_blockers AND coalesce(t.claim_expires_at, now) <= now
     AND t.review_attempts < $args.max_attempts AND coalesce(t.worker <> $args.worker, true)
-    AND {{wished}}
+    AND {{claim_filter}}
   WITH t ORDER BY t.status_since, t.number LIMIT 1
   RETURN collect([field IN $args.whole_fields | t[field]]) AS first
 }

@@ -16,7 +16,7 @@ CALL (p) {
   WHERE t.rank > 0 AND t.attempts < $args.max_attempts
     // With OR, the planner would seek twice and lose the index's order.
     AND CASE WHEN t.assignees = [] THEN true ELSE $args.worker IN t.assignees END
-    AND {{wished}}
+    AND {{claim_filter}}
   WITH t ORDER BY t.project_id, t.state, t.rank LIMIT 1
   RETURN collect([field IN $args.whole_fields | t[field]]) AS first
 }

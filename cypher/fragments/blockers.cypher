@@ -7,6 +7,6 @@ CALL ({{of}}) {
   UNION ALL
   WITH {{of}} WHERE {{of}}.parent_number IS NOT NULL
   {{ancestors of=of as=blocker}}
-  WHERE blocker.status IN ['DRAFT', 'CANCELLED']
+  WHERE blocker.status IN ['DRAFT', 'CANCELLED'] OR blocker.held_until IS NOT NULL
   RETURN blocker
 }

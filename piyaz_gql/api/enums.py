@@ -39,7 +39,7 @@ _expose(
     "A task's status together with what its prerequisites make of it.",
     DRAFT="A draft that lacks a description or a criterion.",
     PLANNABLE="A draft with a description and a criterion, and no blockers.",
-    BLOCKED="A draft or planned task with blockers.",
+    BLOCKED="A draft or planned task with blockers, or whose notBefore is still to come.",
     READY="Planned work with no blockers.",
     WAITING="An open question with no blockers: a person must answer it.",
     **_STARTED,
@@ -79,7 +79,7 @@ _expose(
     REVIEW="It is in review, and no reviewer holds it.",
     OUT_OF_ATTEMPTS="It has been claimed as often as its last claim's maxAttempts.",
     LEASE_EXPIRED="Its worker fell silent, and no other has taken it over.",
-    UNCLAIMED="It is in progress, and no claim would pick it up.",
+    UNCLAIMED="It is in progress, and no claim would pick it up. The status PLANNED releases it.",
     STALE="It is unfinished and unclaimed, and what it builds on has changed.",
     QUESTION_CANCELLED="It waited for a question that was cancelled, so it is held as a DRAFT.",
     BUILT_ON_REVERTED="It is DONE, and work that it built on was reverted. Redo or acknowledge it.",
@@ -102,6 +102,14 @@ _expose(
     CORE="Second. Weighs 4.",
     NORMAL="Third, and the default. Weighs 2.",
     BACKLOG="Last. Weighs 1.",
+)
+_expose(
+    enums.TaskOrder,
+    "The order of a list of tasks. Ties go by number.",
+    NUMBER="Lowest number first.",
+    PRIORITY="Most urgent first.",
+    UPDATED="Latest updatedAt first.",
+    FINISHED="Latest finishedAt first, and open tasks last.",
 )
 _expose(
     enums.PathMeasure,
@@ -161,6 +169,9 @@ _expose(
     PARENTS="Its ancestors, nearest first, and its siblings.",
     RULES="The project's rules that apply to it.",
     EARLIER_WORK="Finished tasks that are like it and are not linked to it. Suggestions only.",
+    NOTES="What people and reviewers have said of it, and the answers to its questions.",
+    NEARBY="Other work that is under way near it: who, on what, and in which files.",
+    CHANGES="The files that its work changed, and how its check went.",
 )
 _expose(
     enums.EventType,
@@ -194,7 +205,7 @@ _expose(
     PLACEHOLDER_NOTE="The note does not say what the source gets from the target.",
     VERSION_CONFLICT="The task is no longer at expectedVersion. Read it again.",
     IDEMPOTENCY_KEY_REUSED="The key was spent on other input.",
-    TASK_NOT_READY="The task cannot be claimed in its present state.",
+    TASK_NOT_READY="The task's present state does not allow this; the message says why.",
     TASK_CLAIMED="Another worker holds the task.",
     CLAIM_LOST="The token is not the task's current claim. Stop working on it.",
     FORBIDDEN="The access token does not allow this.",
@@ -213,10 +224,12 @@ _expose(
     ALL_FINISHED="No work is left: stop.",
     NOTHING_READY="Work is left but none can be taken; the message says whether to wait.",
     PROJECT_NOT_ACTIVE="The project hands out no work until it is ACTIVE.",
-    OPEN_CHILDREN="Finished or cancelled while children are open.",
+    OPEN_CHILDREN="Its open children stay open if it is DONE, or were cancelled with it.",
     NOTHING_CHANGED="The update changed nothing; the message says why, part by part.",
     RECORD_ERASED="The execution record was emptied; the message says where the old text is.",
     NEEDS_PERSON="No worker can go on until a person acts. The project's `attention` says how.",
+    CODE_STAYS="Cancelled after its work landed. Only taskRevert takes the code out.",
+    BUILT_ON="DONE tasks built on the work that is being reverted.",
 )
 _expose(
     enums.Role,

@@ -15,7 +15,7 @@ from piyaz_gql.operations.claims import claims, reviews
 from piyaz_gql.operations.edges import edges
 from piyaz_gql.operations.projects import projects, redaction
 from piyaz_gql.operations.services import Call
-from piyaz_gql.operations.tasks import deletion, plans, questions, shipping, updates
+from piyaz_gql.operations.tasks import deletion, plans, questions, shipping, steering, updates
 from piyaz_gql.reporting import report
 
 
@@ -79,6 +79,28 @@ class Mutation:
         deletion.delete_task,
         payloads.DeletePayload,
         "Deletes a task for good. Previews by default. To keep a dead end visible, cancel it.",
+    )
+    task_tell = _mutation(
+        steering.tell,
+        payloads.TaskPayload,
+        "Leaves a note on an open task. Work under way turns stale, so that its worker must read it.",
+    )
+    task_redo = _mutation(
+        steering.redo,
+        payloads.TaskPayload,
+        "Hands a DONE task out again, with its criteria unchecked, to be mended forwards.",
+    )
+    task_revert = _mutation(
+        steering.revert,
+        payloads.TaskPayload,
+        "Adds and returns an urgent task that undoes a DONE one, whose unfinished dependents wait "
+        "for it. When it is DONE, the original is CANCELLED, or with redo PLANNED.",
+    )
+    task_acknowledge = _mutation(
+        steering.acknowledge,
+        payloads.TaskPayload,
+        "Takes a task that is OUTDATED, BUILT_ON_REVERTED, QUESTION_CANCELLED or STALE off the "
+        "attention list, as it is.",
     )
     task_ship = _mutation(
         shipping.ship,

@@ -26,7 +26,7 @@ from piyaz_gql.api.selections import selected
 from piyaz_gql.api.task import Edge, OfType, Task
 from piyaz_gql.api.values import Event, Progress, Rule
 from piyaz_gql.model import records, schedule
-from piyaz_gql.model.enums import AttentionReason, PathMeasure, ProjectStatus, TaskState
+from piyaz_gql.model.enums import AttentionReason, PathMeasure, ProjectStatus, TaskOrder, TaskState
 from piyaz_gql.model.limits import DEFAULT_BUDGET_BYTES, DEFAULT_PAGE
 from piyaz_gql.operations.analysis import analysis, attention
 from piyaz_gql.operations.briefings import overviews
@@ -113,12 +113,15 @@ class Project:
         project: Row,
         info: Info,
         filter: Annotated[TaskFilter | None, argument(description="Which tasks.")] = UNSET,
+        order_by: Annotated[TaskOrder | None, argument(description="Another order.")] = UNSET,
         first: First = DEFAULT_PAGE,
         after: After = UNSET,
     ) -> object:
         counted = any(node.name.value == "totalCount" for node in selected(info))
         asked = (project, filter or {}, page(first, after))
-        fetch = info.context.reading(task_lists.list_tasks, *asked, counted=counted)
+        fetch = info.context.reading(
+            task_lists.list_tasks, *asked, counted=counted, order_by=given(order_by)
+        )
         return await with_texts(info, fetch, "nodes")
 
     @resolves(Page[Edge], "Its edges, oldest first.", cost=5)

@@ -9,7 +9,9 @@ from strawberry import ID, UNSET, argument
 
 from piyaz_gql.api.common import PROJECT_ID, TASK_ID, After, First, Page, given, page, resolves
 from piyaz_gql.api.payloads import Token
-from piyaz_gql.api.project import Project
+from piyaz_gql.api.project import Attention, Project
+from piyaz_gql.api.long_texts import with_texts
+from piyaz_gql.operations.analysis import attention
 from piyaz_gql.api.read_ahead import ContextAsked
 from piyaz_gql.api.scope import Info, fields_at
 from piyaz_gql.api.selections import arguments_of
@@ -45,6 +47,17 @@ class Query:
         self, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
     ) -> object:
         return await info.context.read(projects.list_projects, page(first, after))
+
+    @resolves(
+        Page[Attention],
+        "What needs a person in all projects that are not archived: by reason, then oldest first.",
+        cost=500,
+    )
+    async def attention(
+        self, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
+    ) -> object:
+        fetch = info.context.reading(attention.everywhere, page(first, after))
+        return await with_texts(info, fetch, "nodes", "task")
 
     @resolves(Task | None, "One task.", cost=1)
     async def task(self, info: Info, id: Annotated[ID, argument(description=TASK_ID)]) -> object:

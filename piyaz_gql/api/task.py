@@ -65,7 +65,7 @@ from piyaz_gql.operations.briefings import contexts
 from piyaz_gql.operations.edges import edges
 from piyaz_gql.operations.projects import history, projects
 from piyaz_gql.operations.services import Call
-from piyaz_gql.operations.tasks import families, task_lists
+from piyaz_gql.operations.tasks import families, relatives, task_lists
 
 if TYPE_CHECKING:
     from piyaz_gql.api.project import Project
@@ -242,6 +242,28 @@ class Task:
         return info.context.load(_child_progress, task) if task.child_count else _NO_CHILDREN
 
     @resolves(
+        int,
+        "How many tasks would be cancelled with it: its open descendants and their questions.",
+        cost=100,
+        reads=families.PARENT_FIELDS,
+    )
+    @staticmethod
+    def open_descendants(task: Row, info: Info) -> object:
+        return info.context.load(_open_descendants, task.id) if task.child_count else 0
+
+    @resolves(
+        Page[_LazyTask],
+        "The DONE tasks that depend on it, or on an epic that it is part of, by number.",
+        cost=100,
+    )
+    @staticmethod
+    async def built_on_by(
+        task: Row, info: Info, first: First = DEFAULT_PAGE, after: After = UNSET
+    ) -> object:
+        fetch = partial(info.context.load_for, walks.built_on_by, task, page(first, after))
+        return await with_texts(info, fetch, "nodes")
+
+    @resolves(
         Annotated["Project", strawberry.lazy("piyaz_gql.api.project")],
         "The project that it is in.",
         cost=1,
@@ -380,3 +402,8 @@ async def _children(
 
 async def _child_progress(call: Call, tasks: Sequence[records.Task]) -> Sequence[object]:
     return await families.progress(call.database, tasks)
+
+
+async def _open_descendants(call: Call, ids: Sequence[str]) -> list[int]:
+    found = await relatives.families_of(call.database, ids)
+    return [len(family.going_with_it()) for family in found]

@@ -25,11 +25,12 @@ class Staged:
     new_edges: list[Edge] = field(default_factory=list)
     deleted_edges: list[Edge] = field(default_factory=list)
     caught_up: list[Task] = field(default_factory=list)  # have seen all up to this write's end
-    disturbing: set[str] = field(default_factory=set)  # whose started dependents turn stale
+    outdating: set[str] = field(default_factory=set)  # whose started dependents turn stale
     # Tasks whose prerequisites came or went: those that their descendants inherit, or children.
     rewired: dict[str, Task] = field(default_factory=dict)
     parents: dict[str, Task] = field(default_factory=dict)
     moved: set[str] = field(default_factory=set)
+    respecified_parents: set[int] = field(default_factory=set)  # by number
     follow_ups: list[Callable[[], Awaitable[object]]] = field(default_factory=list)
 
 
@@ -51,6 +52,7 @@ class Write:
         self.opened_with: Any = None  # what the writer's `opening` statement added
         self.unblocked: set[str] = set()  # refs that have lost their last blocker in this write
         self.staged = Staged()
+        self.final_looks: list[Callable[[], Awaitable[object]]] = []  # run when all is saved
         self.stored_project = copy(project)
         self.in_hand: dict[str, Task] = {}  # by id and by ref
 
@@ -76,6 +78,13 @@ class Write:
             for _, row in rows:
                 self.hold(wanted.read(row))
         return [self.in_hand[key] for key in keys]
+
+    async def load_if_there(self, key: str | None) -> Task | None:
+        """A whole task that may have been deleted."""
+        if key is None:
+            return None
+        (rows,) = await self.tx.run("find_tasks", keys=[key], fields=WHOLE_TASK.stored)
+        return self.hold(WHOLE_TASK.read(rows[0][1])) if rows else None
 
     def find_task(self, key: str) -> Task | None:
         """One of the tasks in hand. It may be another project's."""
@@ -113,12 +122,12 @@ class Write:
     def catch_up(self, task: Task) -> None:
         self.staged.caught_up.append(task)
 
-    def disturb(self, task: Task) -> None:
+    def mark_stale(self, task: Task) -> None:
         self.edit_task(task)
         task.disturbed_revision = self.first_revision
 
-    def disturb_dependents(self, task: Task) -> None:
-        self.staged.disturbing.add(task.id)
+    def mark_dependents_stale(self, task: Task) -> None:
+        self.staged.outdating.add(task.id)
 
     def delete_task(self, task: Task) -> None:
         """Its edges must have been counted out, and its children moved."""

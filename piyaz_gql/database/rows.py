@@ -28,7 +28,11 @@ _ALWAYS_STORED = frozenset(
 _DERIVED = {
     "rank": {"priority"},
     "pr_url": {"links"},
-    "unblocked_state": {"status", "kind", "description", "criteria"},
+    "unblocked_state": {"status", "kind", "description", "criteria", "not_before", "is_due"},
+    "held_until": {"not_before", "is_due"},
+    "updated_order": {"updated_at"},
+    "finished_order": {"finished_at"},
+    "has_unchecked_criteria": {"criteria"},
     "out_of_attempts": {"status", "attempts", "max_attempts"},
 }
 

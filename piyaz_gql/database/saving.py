@@ -19,7 +19,7 @@ from piyaz_gql.model.results import IN_BRIEF
 
 # Which tasks block is decided by these, so a move between them is felt by the dependents.
 _STANDING = {TaskStatus.DONE: "met", TaskStatus.CANCELLED: "transparent"}
-_DECIDE_STATE = frozenset({"status", "kind", "description", "criteria"})
+_DECIDE_STATE = frozenset({"status", "kind", "description", "criteria", "not_before", "is_due"})
 _NOW_READY = columns(*IN_BRIEF)
 _DISTURBED = columns("id", "ref", "disturbed_revision")
 
@@ -31,7 +31,7 @@ class Saver:
 
     @property
     def now_ready(self) -> list[Task]:
-        """The first of the tasks that were made READY through their prerequisites."""
+        """The first of the tasks that the write made READY."""
         return _NOW_READY.read_all(row for _, row in sorted(self._ready.values())[: limits.PAGE])
 
     async def save(self, receipt: dict[str, Any] | None = None) -> None:
@@ -44,7 +44,9 @@ class Saver:
             for follow_up in staged.follow_ups:
                 await follow_up()
             if not (write.staged.edited or write.staged.events or write.staged.follow_ups):
-                return
+                break
+        for look in write.final_looks:
+            await look()
 
     async def _save_once(self, staged: Staged, receipt: dict[str, Any] | None) -> None:
         write, project = self._write, self._write.project
@@ -72,7 +74,7 @@ class Saver:
         after = await self._prerequisites(effects) if before else {}
         if refs := [ref for ref, numbers in before.items() if after.get(ref, numbers) != numbers]:
             for task in await write.load(refs, _DISTURBED):
-                write.disturb(task)
+                write.mark_stale(task)
 
     def _settle(self, staged: Staged, effects: "_Effects") -> list[dict[str, Any]]:
         """Gives the tasks in hand their states, and returns the changes to stored ones."""
@@ -85,8 +87,9 @@ class Saver:
                 task.settle_state()
                 project.count(before.state, -1)
                 project.count(task.state, 1)
-                effects.note_status(task, before.status)
-                self._ready.pop(task.id, None)
+                effects.note_status(task, before)
+                if task.state != before.state:
+                    self._note_state(task.rank, task.id, task.ref, task.title, task.state)
                 names.append("state")
             if names:
                 updates.append({"id": task.id, "changes": task_properties(task, names)})
@@ -114,10 +117,17 @@ class Saver:
                 task.has_blockers, task.state = has_blockers, TaskState(after)
             if not has_blockers:
                 write.unblocked.add(ref)
-            if after == TaskState.READY:
-                self._ready[task_id] = rank, [task_id, ref, title, after]
-            else:
-                self._ready.pop(task_id, None)
+            self._note_state(rank, task_id, ref, title, after)
+
+    def _note_state(self, rank: int, task_id: str, ref: str, title: str, state: str) -> None:
+        if state == TaskState.READY:
+            self._ready[task_id] = rank, [task_id, ref, title, state]
+        else:
+            self._ready.pop(task_id, None)
+
+
+def _parks(task: Task) -> bool:
+    return task.status in PARKING or task.held_until is not None
 
 
 class _Effects:
@@ -140,12 +150,12 @@ class _Effects:
             if task.status not in UNSTARTED and task.id not in staged.new_tasks
         ]
 
-    def note_status(self, task: Task, before: TaskStatus) -> None:
-        if _STANDING.get(before) != _STANDING.get(task.status):
+    def note_status(self, task: Task, before: Task) -> None:
+        if _STANDING.get(before.status) != _STANDING.get(task.status):
             self._prerequisites.add(task.id)
-            if before == TaskStatus.CANCELLED:
+            if before.status == TaskStatus.CANCELLED:
                 self._tasks.add(task.id)
-        if (before in PARKING) != (task.status in PARKING) and task.child_count:
+        if _parks(before) != _parks(task) and task.child_count:
             self._starts.add(task.id)
 
     def arguments(self) -> dict[str, Any]:
@@ -158,7 +168,7 @@ class _Effects:
             "task_ids": list(self._tasks),
             "start_ids": list(self._starts),
             "prerequisites": [
-                [task_id, task_id in staged.disturbing]
-                for task_id in self._prerequisites | staged.disturbing
+                [task_id, task_id in staged.outdating]
+                for task_id in self._prerequisites | staged.outdating
             ],
         }

@@ -24,7 +24,7 @@ class Change(NamedTuple):
 
 
 CRITERIA_TEXT_FIELDS = frozenset({"addCriteria", "editCriteria", "removeCriteria"})
-SPEC_FIELDS = CRITERIA_TEXT_FIELDS | {"description", "implementationPlan"}
+SPEC_FIELDS = CRITERIA_TEXT_FIELDS | {"title", "description", "implementationPlan"}
 RECORD_FIELDS = frozenset({"executionRecord", "appendExecutionRecord"})
 DECISION_FIELDS = frozenset({"addDecisions", "removeDecisions", "supersedeDecisions"})
 # What the briefings of its descendants show of a task.
@@ -68,6 +68,8 @@ def edit_task(task: Task, update: Update, now: int) -> list[Change]:
     if update.get("status") == TaskStatus.DONE and task.status != TaskStatus.DONE:
         update = {**update, "handover_note": None}
     changes = [*set_fields(task, update, _PLAIN_FIELDS), *_set_pull_request(task, update)]
+    if any(change.field == "notBefore" for change in changes):
+        _settle_due(task, now)
     changes += _land(task, update.get("landed_commit"), now)
     for kind in _LISTS:
         changes += _remove(task, kind, update.get(f"remove_{kind.name}"))
@@ -90,6 +92,7 @@ def fill_task(task: Task, given: Update, now: int) -> None:
     for name in _FIRST_FIELDS:
         if given.get(name) is not None:
             setattr(task, name, given[name])
+    _settle_due(task, now)
     update = {f"add_{kind.name}": given.get(kind.name) for kind in _LISTS}
     update["add_criteria"] = given.get("acceptance_criteria")
     edit_task(task, update, now)
@@ -146,6 +149,10 @@ def _set_pull_request(task: Task, update: Update) -> Iterator[Change]:
         task.links = [*others, Link(LinkKind.PULL_REQUEST, url)]
         _refuse_past(len(task.links), limits.LIST_ITEMS, "links", "pr_url")
     yield Change("prUrl", before, url)
+
+
+def _settle_due(task: Task, now: int) -> None:
+    task.is_due = task.not_before is not None and task.not_before <= now
 
 
 def _land(task: Task, commit: str | None, now: int) -> Iterator[Change]:

@@ -89,6 +89,13 @@ class Priority(_Named):
     BACKLOG = auto()
 
 
+class TaskOrder(_Named):
+    NUMBER = auto()
+    PRIORITY = auto()
+    UPDATED = auto()
+    FINISHED = auto()
+
+
 class PathMeasure(_Named):
     TASKS = auto()
     PRIORITY = auto()
@@ -140,6 +147,9 @@ class SectionKind(_Named):
     PARENTS = auto()
     RULES = auto()
     EARLIER_WORK = auto()
+    NOTES = auto()
+    NEARBY = auto()
+    CHANGES = auto()
 
 
 class EventType(_Named):
@@ -193,6 +203,8 @@ class HintCode(_Named):
     NOTHING_CHANGED = auto()
     RECORD_ERASED = auto()
     NEEDS_PERSON = auto()
+    CODE_STAYS = auto()
+    BUILT_ON = auto()
 
 
 class Role(_Named):
@@ -204,5 +216,6 @@ class Role(_Named):
 UNSTARTED = frozenset({TaskStatus.DRAFT, TaskStatus.PLANNED})
 STARTED = frozenset({TaskStatus.IN_PROGRESS, TaskStatus.IN_REVIEW, TaskStatus.DONE})
 UNDER_WAY = frozenset({TaskStatus.IN_PROGRESS, TaskStatus.IN_REVIEW})
+HANDED_IN = frozenset({TaskStatus.IN_REVIEW, TaskStatus.DONE})
 PARKING = frozenset({TaskStatus.DRAFT, TaskStatus.CANCELLED})  # of an ancestor
 FINISHED = frozenset({TaskStatus.DONE, TaskStatus.CANCELLED})

@@ -50,7 +50,10 @@ def is_too_deep(task: int, parents: Mapping[int, int]) -> bool:
 
 
 def with_blockers(
-    statuses: Mapping[int, TaskStatus], dependencies: Collection[Arc], parents: Mapping[int, int]
+    statuses: Mapping[int, TaskStatus],
+    dependencies: Collection[Arc],
+    parents: Mapping[int, int],
+    deferred: Collection[int] = (),
 ) -> set[int]:
     """The tasks of a whole project that have blockers. It must hold no ring."""
     prerequisites = adjacency(arcs(dependencies, parents))
@@ -61,5 +64,6 @@ def with_blockers(
             passed = status == TaskStatus.CANCELLED and prerequisite not in found
             if status != TaskStatus.DONE and not passed:
                 found.add(task)
-    parked = (t for t in parents if any(statuses[a] in PARKING for a in ancestors(t, parents)))
+    parking = {task for task, status in statuses.items() if status in PARKING}.union(deferred)
+    parked = (task for task in parents if not parking.isdisjoint(ancestors(task, parents)))
     return {task for task in found if task > 0}.union(parked)

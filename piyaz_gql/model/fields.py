@@ -7,7 +7,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from types import NoneType
-from typing import Annotated, Any, NamedTuple, Required, get_args, get_origin, get_type_hints
+from typing import (
+    Annotated,
+    Any,
+    NamedTuple,
+    NotRequired,
+    Required,
+    get_args,
+    get_origin,
+    get_type_hints,
+)
 
 from piyaz_gql.model.errors import Path
 
@@ -44,7 +53,7 @@ def declared(shape: type) -> dict[str, Declared]:
     """The fields of a record or TypedDict that have an About."""
     found = {}
     for name, hint in get_type_hints(shape, include_extras=True).items():
-        hint = get_args(hint)[0] if get_origin(hint) is Required else hint
+        hint = get_args(hint)[0] if get_origin(hint) in (Required, NotRequired) else hint
         if get_origin(hint) is Annotated and isinstance(about := hint.__metadata__[-1], About):
             kind = Id if len(hint.__metadata__) > 1 else hint.__origin__
             if about.check is None and _has_a_size(kind):

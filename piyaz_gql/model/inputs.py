@@ -3,7 +3,7 @@
 A docstring here is the input's description in the schema.
 """
 
-from typing import TYPE_CHECKING, Annotated, Required
+from typing import TYPE_CHECKING, Annotated, NotRequired, Required
 
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
@@ -35,7 +35,7 @@ from piyaz_gql.model.enums import (
     TaskStatus,
     Verdict,
 )
-from piyaz_gql.model.fields import About, Id, settable
+from piyaz_gql.model.fields import About, Id, Instant, settable
 from piyaz_gql.model.records import Project, Task
 
 if TYPE_CHECKING:
@@ -69,6 +69,10 @@ _PREVIEW = About("Only say what would go. Send false to delete.", default=True)
 _PR_URL = About("Adds a pull request link, whatever its shape.", link)
 _HANDOVER = About("How far the work got, for whoever takes it next.", REMARK)
 _UNCHECK = About("Ids of criteria that are not met after all.", each())
+_FORCE = About(
+    "Hand in or approve the work although it is stale, blocked or changed since it was read."
+)
+_VERSION = About("Refuse unless the task is still at this version.")
 
 Texts = list[str] | None
 Ids = list[Id] | None
@@ -237,16 +241,18 @@ class TaskEdits(_SetOnTask, Keyed, total=False):
     reset_attempts: Annotated[
         bool | None, About("Gives it its attempts back, so that it is handed out again.")
     ]
-    expected_version: Annotated[
-        int | None, About("Refuse unless the task is still at this version.")
-    ]
+    expected_version: Annotated[int | None, _VERSION]
+    force: Annotated[bool | None, _FORCE]
     claim_token: Annotated[
         str | None, About("The token of the worker's claim. It renews the lease.", elsewhere)
     ]
     override_claim: Annotated[bool | None, _OVERRIDE]
     acknowledge_revision: Annotated[
         int | None,
-        About("Says that the changes up to this revision have been seen, which clears `stale`."),
+        About(
+            "Says that the changes up to this revision have been seen, which clears `stale`. On a "
+            "claimed task it takes the claimToken."
+        ),
     ]
 
 
@@ -264,6 +270,34 @@ class TaskDelete(Keyed, total=False):
     task_id: Required[Annotated[Id, _TASK]]
     preview: Annotated[bool, _PREVIEW]
     override_claim: Annotated[bool | None, _OVERRIDE]
+
+
+class TaskTell(Keyed):
+    """A message for whoever works on a task."""
+
+    task_id: Annotated[Id, _TASK]
+    text: Annotated[str, About("What they must know.", SHORT)]
+
+
+class TaskRedo(Keyed):
+    """A DONE task whose work is to be mended."""
+
+    task_id: Annotated[Id, _TASK]
+    note: Annotated[str, About("What must change, for its next worker.", SHORT)]
+
+
+class TaskRevert(Keyed, total=False):
+    """A DONE task whose work is to be undone."""
+
+    task_id: Required[Annotated[Id, _TASK]]
+    note: Required[Annotated[str, About("Why. It opens the task's record afterwards.", SHORT)]]
+    redo: Annotated[bool | None, About("Build it again afterwards, instead of cancelling it.")]
+
+
+class TaskAcknowledge(Keyed):
+    """A task that a person has looked at, and that may stay as it is."""
+
+    task_id: Annotated[Id, _TASK]
 
 
 class TaskShip(Keyed, total=False):
@@ -413,6 +447,7 @@ class QuestionAnswer(Keyed):
         str,
         About("It becomes the question's record, which briefings show.", text(limits.LONG_TEXT)),
     ]
+    expected_version: NotRequired[Annotated[int | None, _VERSION]]
 
 
 class ReviewSubmit(Keyed, total=False):
@@ -426,6 +461,13 @@ class ReviewSubmit(Keyed, total=False):
         str | None, About("Needed only while a review claim is live.", elsewhere)
     ]
     override_claim: Annotated[bool | None, _OVERRIDE]
+    expected_version: Annotated[
+        int | None,
+        About(
+            "The version that was reviewed. By default, the one that the review claim was given."
+        ),
+    ]
+    force: Annotated[bool | None, _FORCE]
 
 
 class TaskFilter(TypedDict, total=False):
@@ -435,7 +477,7 @@ class TaskFilter(TypedDict, total=False):
         str | None,
         About(
             "A ref, number, external id or title; or words that must all be somewhere in the "
-            "task. Plain text, in any letter case.",
+            "task. Words match by their English stems, in any letter case and without accents.",
             elsewhere,
         ),
     ]
@@ -454,6 +496,15 @@ class TaskFilter(TypedDict, total=False):
     top_level: Annotated[bool | None, About("Only tasks with no parent, or only the others.")]
     external_id: Annotated[str | None, About("This external id.", elsewhere)]
     stale: Annotated[bool | None, About("Only stale tasks, or only the others.")]
+    updated_since: Annotated[Instant | None, About("Only tasks with updatedAt at or after this.")]
+    unchecked_criteria: Annotated[
+        bool | None, About("Only tasks with an unchecked criterion, or only the others.")
+    ]
+    out_of_attempts: Annotated[
+        bool | None, About("Only tasks that are out of attempts, or only the others.")
+    ]
+    landed: Annotated[bool | None, About("Only tasks with a landedAt, or only the others.")]
+    shipped: Annotated[bool | None, About("Only tasks with a shippedAt, or only the others.")]
 
 
 class TokenRevoke(TypedDict):

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from piyaz_gql.model import limits
 from piyaz_gql.model.edits import Change, edit_task, short_id
-from piyaz_gql.model.enums import FINISHED, UNDER_WAY, NoteKind, TaskStatus
+from piyaz_gql.model.enums import FINISHED, UNDER_WAY, AttentionReason, NoteKind, TaskStatus
 from piyaz_gql.model.records import Note, Task
 
 _TO_DO = frozenset({TaskStatus.DRAFT, TaskStatus.PLANNED, TaskStatus.IN_PROGRESS})
@@ -27,6 +27,7 @@ def follow_status(task: Task, before: Task, note: str | None, now: int) -> None:
     """`note` came with the change: a reviewer's, or a handover note."""
     enter_status(task, now)
     task.review_attempts, task.reviewed_version = 0, None
+    task.cancelled_with_number = task.reopens_as = None
     clear_flag(task)
     if is_sent_back(before.status, task.status):
         task.rejected_commit = before.commit
@@ -39,6 +40,12 @@ def follow_status(task: Task, before: Task, note: str | None, now: int) -> None:
         task.approved_commit, task.approval_note, task.rejected_commit = before.commit, note, None
 
 
+def flag(task: Task, reason: AttentionReason, note: str, now: int) -> None:
+    """Lists it for a person. That its base is gone matters most, so that is never replaced."""
+    if task.flag != AttentionReason.BUILT_ON_REVERTED or reason == task.flag:
+        task.flag, task.flag_note, task.flagged_at = reason, note[: limits.SHORT_TEXT], now
+
+
 def clear_flag(task: Task) -> None:
     task.flag = task.flag_note = task.flagged_at = None
 
@@ -47,6 +54,10 @@ def add_note(task: Task, kind: NoteKind, text: str | None, now: int) -> None:
     if text:
         others = [note for note in task.notes if note.text != text]
         task.notes = [*others, Note(kind, text, now)][-limits.NOTES :]
+
+
+def is_being_redone(task: Task) -> bool:
+    return any(note.kind == NoteKind.REDO for note in task.notes)
 
 
 def credit_to_attempt(task: Task, before: Task, checked_ids: Collection[str]) -> None:

@@ -24,6 +24,7 @@ from piyaz_gql.model.enums import (
 from piyaz_gql.model.fields import Instant, Settable
 from piyaz_gql.model.links import Link as Link
 from piyaz_gql.model.names import ref_of
+from piyaz_gql.model.times import latest_first
 
 PRIORITY_ORDER = {priority: place for place, priority in enumerate(Priority)}
 
@@ -288,6 +289,8 @@ class Task:
 
     @property
     def unblocked_state(self) -> TaskState:
+        if self.status in UNSTARTED and self.held_until is not None:
+            return TaskState.BLOCKED
         if self.status == TaskStatus.PLANNED:
             return TaskState.WAITING if self.kind == TaskKind.QUESTION else TaskState.READY
         if self.status == TaskStatus.DRAFT and self.description.strip() and self.criteria:
@@ -298,6 +301,18 @@ class Task:
     def rank(self) -> int:
         """Priority and then number, as one sortable value."""
         return PRIORITY_ORDER[self.priority] << 32 | self.number
+
+    @property
+    def updated_order(self) -> int:
+        return latest_first(self.updated_at, self.number)
+
+    @property
+    def finished_order(self) -> int:
+        return latest_first(self.finished_at or 0, self.number)
+
+    @property
+    def has_unchecked_criteria(self) -> bool:
+        return not all(criterion.checked for criterion in self.criteria)
 
     def settle_state(self) -> None:
         blocked = self.has_blockers and self.status in UNSTARTED

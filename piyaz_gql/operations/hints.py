@@ -4,14 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from piyaz_gql.database.changes import Write
 from piyaz_gql.model import limits
-from piyaz_gql.model.enums import FINISHED, HintCode, TaskKind, TaskStatus
-from piyaz_gql.model.names import listed, ref_of
+from piyaz_gql.model.enums import FINISHED, HANDED_IN, HintCode, TaskKind, TaskStatus
+from piyaz_gql.model.names import listed, number_of, ref_of
 from piyaz_gql.model.pages import Window
 from piyaz_gql.model.records import Hint, Task
 from piyaz_gql.operations.analysis import steps
 from piyaz_gql.operations.tasks import families
-
-_HANDED_IN = (TaskStatus.DONE, TaskStatus.IN_REVIEW)
 
 
 def about(code: HintCode, message: str, refs: Sequence[str]) -> Hint:
@@ -37,7 +35,7 @@ def on_update(
 
     if has_moved_on:
         found.extend(_from_task(task))
-    write.afterwards(once_saved)
+    write.final_looks.append(once_saved)
 
 
 def _from_task(task: Task) -> Iterator[Hint]:
@@ -45,7 +43,10 @@ def _from_task(task: Task) -> Iterator[Hint]:
     if task.status == TaskStatus.CANCELLED and not has_record:
         message = "Say in the execution record why {} was cancelled, so that nobody tries it again."
         yield about(HintCode.NO_EXECUTION_RECORD, message, [task.ref])
-    if task.status not in _HANDED_IN:
+    if task.status == TaskStatus.CANCELLED and task.landed_commits:
+        message = "The code of {} has landed, and stays. To take it out, set it DONE and revert it."
+        yield about(HintCode.CODE_STAYS, message, [task.ref])
+    if task.status not in HANDED_IN:
         return
     if not has_record:
         what = "the answer" if task.kind == TaskKind.QUESTION else "what was built and where"
@@ -57,28 +58,40 @@ def _from_task(task: Task) -> Iterator[Hint]:
 
 
 async def _from_graph(write: Write, task: Task) -> list[Hint]:
+    if task.status == TaskStatus.CANCELLED:
+        return await _on_cancelling(write, task)
     found = []
-    children = await _open_children(write, task) if task.status in FINISHED else []
+    children = await _open_children(write, task) if task.status == TaskStatus.DONE else []
     if children:
-        parked = "are parked, and hold up whatever depends on it"
-        fate = "stay open" if task.status == TaskStatus.DONE else parked
-        message = f"{task.ref} has open children, which {fate}: {{}}. Finish, cancel or move them."
-        found.append(about(HintCode.OPEN_CHILDREN, message, children))
-    if task.status in _HANDED_IN and task.has_blockers:
-        found += await _early(write, task, told=set(children))
-    is_let_go = task.status == TaskStatus.CANCELLED and not children
-    if is_let_go and (refs := await _open_neighbours(write, task, "downstream")):
-        advice = (
-            "That work goes ahead with no answer; to stop it, cancel it too."
-            if task.kind == TaskKind.QUESTION
-            else "If something replaces it, add that edge, then retype the old one to RELATES_TO "
-            "so the dead end stays visible."
+        message = (
+            f"{task.ref} has open children, which stay open: {{}}. Finish, cancel or move them."
         )
+        found.append(about(HintCode.OPEN_CHILDREN, message, children))
+    if task.status in HANDED_IN and task.has_blockers:
+        found += await _early(write, task, told=set(children))
+    return found
+
+
+async def _on_cancelling(write: Write, task: Task) -> list[Hint]:
+    found = []
+    in_hand = {other.ref: other for other in write.in_hand.values()}.values()
+    taken = [t.ref for t in in_hand if getattr(t, "cancelled_with_number", None) == task.number]
+    if taken:
+        message = f"Cancelled with {task.ref}, until it is reopened: {{}}."
+        found.append(about(HintCode.OPEN_CHILDREN, message, sorted(taken, key=number_of)))
+    if not (refs := await _open_neighbours(write, task, "downstream")):
+        return found
+    if task.kind == TaskKind.QUESTION:
+        message = f"{{}} waited for {task.ref}, and are held until a person plans or cancels them."
+    else:
         instead = await _open_neighbours(write, task, "upstream")
         still = f", but for what it waited for: {listed(instead)}" if instead else ""
-        message = f"{{}} depended on {task.ref} and will not wait for it now{still}. {advice}"
-        found.append(about(HintCode.DEPENDENTS_AFFECTED, message, refs))
-    return found
+        message = (
+            f"{{}} depended on {task.ref} and will not wait for it now{still}. If something "
+            "replaces it, add that edge, then retype the old one to RELATES_TO so the dead end "
+            "stays visible."
+        )
+    return [*found, about(HintCode.DEPENDENTS_AFFECTED, message, refs)]
 
 
 async def _early(write: Write, task: Task, told: set[str]) -> list[Hint]:
@@ -113,7 +126,7 @@ async def _open_neighbours(write: Write, task: Task, side: steps.Side) -> list[s
 
 def if_stale(task: Task, is_anothers: bool = False) -> list[Hint]:
     advice = (
-        "Its worker will be told. Leave acknowledging to them, or they never will be."
+        "Its worker will be told."
         if is_anothers
         else "Read its contextChanges and its context again, then send acknowledgeRevision."
     )

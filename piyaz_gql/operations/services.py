@@ -22,11 +22,13 @@ from piyaz_gql.operations.analysis.schedules import Schedules
 from piyaz_gql.operations.briefings.vocabularies import Vocabularies
 from piyaz_gql.operations.claims.boards import Boards
 from piyaz_gql.operations.claims.waiting import Waiters
+from piyaz_gql.operations.tasks.deferrals import release_due
 
 logger = logging.getLogger(__name__)
 
 _PING_EVERY_SECONDS = 1
 _SWEEP_EVERY_SECONDS = 30
+_RELEASE_EVERY_SECONDS = 1
 
 
 class Services:
@@ -43,7 +45,9 @@ class Services:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
+        release = partial(release_due, self.database, self.writer)
         chores = [
+            asyncio.create_task(_every(_RELEASE_EVERY_SECONDS, release)),
             asyncio.create_task(self.revisions.poll()),
             asyncio.create_task(_every(_PING_EVERY_SECONDS, self.database.ping)),
             asyncio.create_task(_every(_SWEEP_EVERY_SECONDS, partial(sweep, self.database))),

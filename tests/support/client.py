@@ -26,6 +26,10 @@ SELECTIONS = {
     "taskCreate": f"task {{ {TASK} }} nowReady {{ ref }} {_HINTS}",
     "taskUpdate": f"task {{ {TASK} }} nowReady {{ ref }} {_HINTS}",
     "taskDelete": _DELETED,
+    **dict.fromkeys(
+        ("taskTell", "taskRedo", "taskRevert", "taskAcknowledge"),
+        f"task {{ {TASK} }} nowReady {{ ref }} {_HINTS}",
+    ),
     "taskShip": "taskRefs",
     "edgeCreate": _EDGE,
     "edgeUpdate": _EDGE,

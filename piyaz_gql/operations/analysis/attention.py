@@ -1,17 +1,21 @@
 """What needs a person."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from piyaz_gql.database.rows import columns
 from piyaz_gql.database.torn import read_whole, whole
-from piyaz_gql.model.enums import AttentionReason
+from piyaz_gql.model import limits
+from piyaz_gql.model.enums import AttentionReason, ProjectStatus
 from piyaz_gql.model.pages import Page, Window, major_of, minor_of, sort_key
 from piyaz_gql.model.records import Project, Task
+from piyaz_gql.operations.projects.projects import list_projects
 from piyaz_gql.operations.services import Call
 
 _REASONS = list(AttentionReason)
+_ALL = Window(limits.LARGEST_INT - 1)  # a page fetches one more, and Neo4j slices with 32 bits
 _TIME_BITS = 48
-_KEY_BITS = 4 + _TIME_BITS + 32
+_KEY_BITS = 4 + _TIME_BITS + 32 + 32
 
 
 class Attention(NamedTuple):
@@ -24,10 +28,21 @@ class Attention(NamedTuple):
 async def attention(
     call: Call, project: Project, window: Window, fields: tuple[str, ...]
 ) -> Page[Attention]:
-    wanted, after = (
-        columns("criteria", "flag_note", *fields),
-        window.start("attention", 0, _KEY_BITS),
-    )
+    return await _of_projects(call, [project], window, fields)
+
+
+async def everywhere(call: Call, window: Window, fields: tuple[str, ...]) -> Page[Attention]:
+    """In all the projects that the caller sees. Nothing can be settled in an archived one."""
+    projects = (await list_projects(call, _ALL)).nodes
+    in_use = [project for project in projects if project.status != ProjectStatus.ARCHIVED]
+    return await _of_projects(call, in_use, window, fields)
+
+
+async def _of_projects(
+    call: Call, projects: Sequence[Project], window: Window, fields: tuple[str, ...]
+) -> Page[Attention]:
+    wanted = columns("criteria", "flag_note", *fields)
+    after = window.start("attention", 0, _KEY_BITS)
 
     def decode(total: int, rows: list[Any]) -> Page[Attention]:
         page = window.page("attention", rows, lambda row: _key(*whole(row[0])), total)
@@ -39,8 +54,8 @@ async def attention(
         call.database,
         "list_attention",
         decode,
-        project_id=project.id,
-        after=[*divmod(major_of(after), 2**_TIME_BITS), minor_of(after)],
+        projects=[[project.id, project.position] for project in projects],
+        after=_parts_of(after),
         limit=window.fetch,
         fields=wanted.stored,
     )
@@ -53,5 +68,10 @@ def _entry(reason: AttentionReason, since: int, task: Task) -> Attention:
     return Attention(reason, since, task, "\n".join(unmet) or None)
 
 
-def _key(reason: int, since: int, number: int) -> int:
-    return sort_key(reason << _TIME_BITS | since, number)
+def _key(reason: int, since: int, position: int, number: int) -> int:
+    return sort_key(sort_key(reason << _TIME_BITS | since, position), number)
+
+
+def _parts_of(key: int) -> list[int]:
+    rest = major_of(key)
+    return [*divmod(major_of(rest), 2**_TIME_BITS), minor_of(rest), minor_of(key)]

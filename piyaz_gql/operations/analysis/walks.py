@@ -17,6 +17,7 @@ from piyaz_gql.model.records import Project, Task
 from piyaz_gql.operations.analysis import steps
 from piyaz_gql.operations.analysis.steps import Side, onward, step
 from piyaz_gql.operations.services import Call
+from piyaz_gql.operations.tasks import relatives
 from piyaz_gql.operations.tasks.task_lists import Fields, queue, tasks_behind
 
 _STEPWISE_HOPS = 3  # up to here, a round trip for each hop beats fetching the whole closure
@@ -34,6 +35,17 @@ async def blockers(
 ) -> list[Page[Task]]:
     numbers = await steps.blockers(call.database, (task.id for task in tasks))
     keys = [window.page_of_keys("blockers", numbers[task.id]) for task in tasks]
+    pages = await tasks_behind(call, tasks[0].project_id, keys, fields)
+    return [page.holding([task for _, task in page.nodes]) for page in pages]
+
+
+async def built_on_by(
+    call: Call, tasks: Sequence[Task], window: Window, fields: Fields
+) -> list[Page[Task]]:
+    keys = [
+        window.page_of_keys("built", [other.number for other in dependents if other.is_built])
+        for dependents in await relatives.dependents_of(call.database, [task.id for task in tasks])
+    ]
     pages = await tasks_behind(call, tasks[0].project_id, keys, fields)
     return [page.holding([task for _, task in page.nodes]) for page in pages]
 

@@ -9,13 +9,13 @@ from piyaz_gql.database.connection import Transaction
 from piyaz_gql.database.rows import changed_fields
 from piyaz_gql.model.enums import TaskState
 from piyaz_gql.model.records import Hint, Project, Task
+from piyaz_gql.operations.claims.filters import ClaimFilter
 from piyaz_gql.operations.claims.picking import CANDIDATE, Pick, pick
-from piyaz_gql.operations.claims.wishes import Wish
 
 _STATES = [TaskState.READY, TaskState.IN_PROGRESS, TaskState.IN_REVIEW]
 _MOST_PROJECTS = 64
 _MOST_TASKS = 200_000
-_MOST_WISHES = 1_000
+_MOST_FILTERS = 1_000
 _MOST_SAVES_TO_FOLLOW = 2_000
 
 
@@ -25,8 +25,10 @@ class Board:
     def __init__(self) -> None:
         self.tasks: dict[int, Task] = {}
         self.next_expiry: int | None = None
-        self.advice: dict[Wish, list[Hint]] = {}  # for an empty claim, until anything changes
-        self._picks: dict[Wish, Pick] = {}
+        self.advice: dict[
+            ClaimFilter, list[Hint]
+        ] = {}  # for an empty claim, until anything changes
+        self._picks: dict[ClaimFilter, Pick] = {}
         self._named_workers: set[str | None] = set()
         self._stamp: int | None = None
 
@@ -35,20 +37,20 @@ class Board:
         if project.stamp != self._stamp:
             self.advice = {}
             has_changed |= await self._read(tx, project)
-        if has_changed or len(self._picks) > _MOST_WISHES:
+        if has_changed or len(self._picks) > _MOST_FILTERS:
             tasks = self.tasks.values()
             self.advice, self._picks = {}, {}
             self._named_workers = {name for t in tasks for name in (t.worker, *t.assignees)}
             expiries = (t.claim.expires_at for t in tasks if t.claim and t.has_live_claim(now))
             self.next_expiry = min(expiries, default=None)
 
-    def alike(self, wish: Wish) -> Wish:
+    def alike(self, wanted: ClaimFilter) -> ClaimFilter:
         """Workers whom no task names all get the same answer."""
-        return wish if wish.worker in self._named_workers else wish._replace(worker="")
+        return wanted if wanted.worker in self._named_workers else wanted._replace(worker="")
 
-    def pick(self, wish: Wish, now: int) -> Pick:
-        if (key := self.alike(wish)) not in self._picks:
-            self._picks[key] = pick(wish, self.tasks.values(), now)
+    def pick(self, wanted: ClaimFilter, now: int) -> Pick:
+        if (key := self.alike(wanted)) not in self._picks:
+            self._picks[key] = pick(wanted, self.tasks.values(), now)
         return self._picks[key]
 
     async def _read(self, tx: Transaction, project: Project) -> bool:

@@ -11,17 +11,16 @@ from piyaz_gql.database.writer import Anchor, Opening
 from piyaz_gql.model import limits
 from piyaz_gql.model.checks import check
 from piyaz_gql.model.edits import Update
-from piyaz_gql.model.enums import AttemptOutcome, ClaimKind, ErrorCode, TaskKind, TaskState
+from piyaz_gql.model.enums import AttemptOutcome, ClaimKind, ErrorCode
 from piyaz_gql.model.errors import refusal
 from piyaz_gql.model.inputs import ClaimAcquire, ClaimRelease, ClaimRenew
-from piyaz_gql.model.names import listed
 from piyaz_gql.model.records import Project, Task
 from piyaz_gql.model.results import ClaimResult
 from piyaz_gql.operations import hints
-from piyaz_gql.operations.claims import holdups, leases
+from piyaz_gql.operations.claims import holdups, leases, refusals
+from piyaz_gql.operations.claims.filters import TERMS, ClaimFilter
 from piyaz_gql.operations.claims.picking import CANDIDATE, pick
 from piyaz_gql.operations.claims.waiting import is_over
-from piyaz_gql.operations.claims.wishes import TERMS, Wish
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks.consequences import change_task
 
@@ -40,7 +39,7 @@ async def acquire(call: Call, request: ClaimAcquire) -> ClaimResult:
         result, empty = await _acquire_next(call, request, project_key)
         if empty is None or is_over(empty) or monotonic() >= give_up_at:
             return result
-        if not await _wait_for_work(call, empty, Wish.of(request), give_up_at):
+        if not await _wait_for_work(call, empty, ClaimFilter.of(request), give_up_at):
             return result
         deadline.restart()
 
@@ -49,7 +48,7 @@ async def _acquire_next(
     call: Call, request: ClaimAcquire, key: str
 ) -> tuple[ClaimResult, Project | None]:
     """With the project, if it had nothing to take."""
-    wish, empty = Wish.of(request), None
+    wanted, empty = ClaimFilter.of(request), None
 
     async def operation(write: Write) -> ClaimResult:
         nonlocal empty
@@ -58,19 +57,19 @@ async def _acquire_next(
         if not advice:
             under_way, first = write.opened_with
             likely = [*CANDIDATE.read_all(under_way), *map(write.hold, WHOLE_TASK.read_all(first))]
-            if not (task := pick(wish, likely, write.now).task):
+            if not (task := pick(wanted, likely, write.now).task):
                 board = await call.services.boards.of(write.tx, write.project, write.now)
-                task = board.pick(wish, write.now).task
+                task = board.pick(wanted, write.now).task
             if task:
                 (task,) = await write.load([task.id])
                 return take(write, task, request)
-            advice = await holdups.of_board(write, board, wish)
+            advice = await holdups.of_board(write, board, wanted)
         empty = write.project
         return ClaimResult(hints=advice)
 
     fields = {"candidate_fields": CANDIDATE.stored, "whole_fields": WHOLE_TASK.stored}
     opening = Opening(
-        TERMS[wish.kind].quick_look, wish._asdict() | fields | {"skipped": list(wish.skipped)}
+        TERMS[wanted.kind].quick_look, wanted._asdict() | fields | {"skipped": list(wanted.skipped)}
     )
     anchor = Anchor("project", key, "project_id")
     result = await call.writer.write(
@@ -79,10 +78,10 @@ async def _acquire_next(
     return result, empty
 
 
-async def _wait_for_work(call: Call, project: Project, wish: Wish, until: float) -> bool:
+async def _wait_for_work(call: Call, project: Project, wanted: ClaimFilter, until: float) -> bool:
     """Whether to try again."""
     services = call.services
-    with services.waiters.joined(project, wish) as called:
+    with services.waiters.joined(project, wanted) as called:
         while not services.closing and not await call.is_abandoned():
             deadline.restart()
             await services.keyring.confirm(call.caller)
@@ -95,15 +94,14 @@ async def _wait_for_work(call: Call, project: Project, wish: Wish, until: float)
 
 
 async def _acquire_named(call: Call, request: ClaimAcquire, key: str) -> ClaimResult:
-    wish = Wish.of(request)
+    wanted = ClaimFilter.of(request)
 
     async def operation(write: Write) -> ClaimResult:
         task = write.task(key, ["task_id"])
-        if task.has_live_claim(write.now):
-            raise leases.held_by_another(task, "Claim another task.")
-        if why := await _why_not(write, task, wish):
-            raise refusal(ErrorCode.TASK_NOT_READY, f"{task.ref} {why}.", ["task_id"])
-        overlaps = await leases.overlapping(write, task) if wish.kind == ClaimKind.IMPLEMENT else []
+        await refusals.check_handing_out(write, task, wanted)
+        overlaps = (
+            await leases.overlapping(write, task) if wanted.kind == ClaimKind.IMPLEMENT else []
+        )
         result = take(write, task, request)
         result.hints = overlaps
         return result
@@ -111,31 +109,15 @@ async def _acquire_named(call: Call, request: ClaimAcquire, key: str) -> ClaimRe
     return await call.write_task("claimAcquire", ClaimResult, request, key, operation)
 
 
-async def _why_not(write: Write, task: Task, wish: Wish) -> str | None:
-    is_review = wish.kind == ClaimKind.REVIEW
-    if task.kind == TaskKind.QUESTION:
-        return "is a question, for a person to answer"
-    if task.state == TaskState.BLOCKED or (
-        is_review and task.state == TaskState.IN_REVIEW and task.has_blockers
-    ):
-        return f"is BLOCKED by {listed(await hints.blockers(write, task))}"
-    if not is_review:
-        is_open = task.state in (TaskState.READY, TaskState.IN_PROGRESS)
-        return None if is_open else f"is {task.state}, and only a READY task can be claimed"
-    if task.state != TaskState.IN_REVIEW:
-        return f"is {task.state}, and only a task that is IN_REVIEW can be reviewed"
-    return None if wish.is_open_to_worker(task) else "is your own work, so another must review it"
-
-
 def take(write: Write, task: Task, request: ClaimAcquire) -> ClaimResult:
     if request.get("preview"):
         write.is_preview = True
         return ClaimResult(task)
-    wish = Wish.of(request)
+    wanted = ClaimFilter.of(request)
     write.edit_task(task)
     lease_seconds = request.get("lease_seconds", limits.DEFAULT_LEASE_SECONDS)
-    token = leases.start(write, task, wish, lease_seconds)
-    change_task(write, task, {"status": TERMS[wish.kind].held_as})
+    token = leases.start(write, task, wanted, lease_seconds)
+    change_task(write, task, {"status": TERMS[wanted.kind].held_as})
     return ClaimResult(task, token)
 
 

@@ -19,21 +19,25 @@ from piyaz_gql.model.names import number_of
 from piyaz_gql.model.records import Attempt, Claim, Hint, Task
 from piyaz_gql.model.times import iso
 from piyaz_gql.operations import hints
+from piyaz_gql.operations.claims.filters import TERMS, ClaimFilter
 from piyaz_gql.operations.claims.picking import CANDIDATE, holding_files
-from piyaz_gql.operations.claims.wishes import TERMS, Wish
 
 
-def start(write: Write, task: Task, wish: Wish, lease_seconds: int) -> str:
-    write.worker = wish.worker
+def start(write: Write, task: Task, wanted: ClaimFilter, lease_seconds: int) -> str:
+    write.worker = wanted.worker
     end(write, task, AttemptOutcome.LEASE_EXPIRED, "its lease ran out and it was taken over")
     token = secrets.token_urlsafe(16)
     expires_at = write.now + lease_seconds * 1000
-    task.claim = Claim(wish.kind, wish.worker, token, expires_at, lease_seconds)
-    _count(task, wish.kind, 1)
-    summary = f"Claimed {task.ref}" + (" for review" if wish.kind == ClaimKind.REVIEW else "")
-    write.record(EventType.CLAIM_ACQUIRED, summary, task_ref=task.ref, after=wish.worker)
-    if wish.kind == ClaimKind.IMPLEMENT:
-        task.worker, task.needs_worker, task.max_attempts = wish.worker, False, wish.max_attempts
+    task.claim = Claim(wanted.kind, wanted.worker, token, expires_at, lease_seconds)
+    _count(task, wanted.kind, 1)
+    summary = f"Claimed {task.ref}" + (" for review" if wanted.kind == ClaimKind.REVIEW else "")
+    write.record(EventType.CLAIM_ACQUIRED, summary, task_ref=task.ref, after=wanted.worker)
+    if wanted.kind == ClaimKind.IMPLEMENT:
+        task.worker, task.needs_worker, task.max_attempts = (
+            wanted.worker,
+            False,
+            wanted.max_attempts,
+        )
         task.attempt_checks = []
         if task.past_attempts and task.has_missed_changes:  # its branch predates them
             *earlier, last = task.past_attempts
@@ -96,6 +100,13 @@ def respect(write: Write, task: Task, override: bool) -> None:
         # Taking a task from a live worker is taking it over; one that had none still needs one.
         task.needs_worker = task.claim.kind == ClaimKind.IMPLEMENT and not is_live
         end(write, task, AttemptOutcome.OVERRIDDEN, "it was overridden")
+
+
+def leave_news_to_worker(task: Task) -> None:
+    """For an acknowledgement with no token. An expired claim counts, as its token still works."""
+    if task.claim and task.stale:
+        advice = "Only its worker may acknowledge what changed, or it would never be told."
+        raise held_by_another(task, advice)
 
 
 def refund(task: Task) -> None:

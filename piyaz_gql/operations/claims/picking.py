@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from piyaz_gql.database.rows import columns
+from piyaz_gql.model import readiness
 from piyaz_gql.model.enums import ClaimKind, Priority, TaskKind, TaskState
 from piyaz_gql.model.files import FileSet
 from piyaz_gql.model.records import PRIORITY_ORDER, Task
-from piyaz_gql.operations.claims.wishes import Wish
+from piyaz_gql.operations.claims.filters import ClaimFilter
 
 CANDIDATE = columns(
     *("id", "ref", "number", "kind", "priority", "state", "status_since", "has_blockers"),
     *("claim", "worker", "needs_worker", "attempts", "review_attempts", "max_attempts"),
-    *("files", "tags", "category", "assignees"),
+    *("files", "tags", "category", "assignees", "not_before", "is_due"),
 )
 
 
@@ -23,11 +24,11 @@ class Pick:
     files_busy: list[str] = field(default_factory=list)  # refs
 
 
-def pick(wish: Wish, tasks: Iterable[Task], now: int) -> Pick:
+def pick(wanted: ClaimFilter, tasks: Iterable[Task], now: int) -> Pick:
     """`tasks` are under way or ready."""
     tasks = list(tasks)
-    free = [task for task in tasks if is_free(task, wish.kind, now) and wish.suits(task)]
-    if wish.kind == ClaimKind.REVIEW:
+    free = [task for task in tasks if is_free(task, wanted.kind, now) and wanted.suits(task)]
+    if wanted.kind == ClaimKind.REVIEW:
         return Pick(min(free, key=lambda task: (task.status_since, task.number), default=None))
 
     busy = FileSet(chain.from_iterable(task.files for task in holding_files(tasks, now)))
@@ -45,14 +46,13 @@ def pick(wish: Wish, tasks: Iterable[Task], now: int) -> Pick:
 
 
 def is_free(task: Task, kind: ClaimKind, now: int) -> bool:
-    """Whether it is there to be taken by a claim of that kind."""
-    if task.kind != TaskKind.WORK or task.has_blockers or task.has_live_claim(now):
-        return False
-    if kind == ClaimKind.REVIEW:
-        return task.state == TaskState.IN_REVIEW
-    was_left = task.needs_worker or task.claim is not None
-    return task.state == TaskState.READY or (task.state == TaskState.IN_PROGRESS and was_left)
+    return readiness.to_handing_out(task, kind, now) is None
 
 
 def holding_files(tasks: Iterable[Task], now: int) -> list[Task]:
-    return [t for t in tasks if t.state == TaskState.IN_REVIEW or t.has_live_claim(now)]
+    """Work in review that is blocked holds none, or it could keep its own blocker waiting."""
+    return [
+        task
+        for task in tasks
+        if task.has_live_claim(now) or (task.state == TaskState.IN_REVIEW and not task.has_blockers)
+    ]

@@ -5,9 +5,10 @@ from piyaz_gql.model.checks import check
 from piyaz_gql.model.enums import ErrorCode, EventType, TaskStatus, Verdict
 from piyaz_gql.model.errors import refusal
 from piyaz_gql.model.inputs import ReviewSubmit
+from piyaz_gql.model.records import Task
 from piyaz_gql.model.results import TaskResult
 from piyaz_gql.operations import hints
-from piyaz_gql.operations.claims import leases
+from piyaz_gql.operations.claims import leases, refusals
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks.consequences import change_task
 
@@ -30,6 +31,8 @@ async def submit_review(call: Call, request: ReviewSubmit) -> TaskResult:
             raise refusal(ErrorCode.TASK_NOT_READY, message, ["task_id"])
         if token is None:
             leases.respect(write, task, bool(request.get("override_claim")))
+        if not request.get("force"):
+            await _check_what_was_seen(write, task, request)
 
         update: dict[str, object] = {"uncheck_criteria": request.get("uncheck_criteria")}
         if verdict == Verdict.APPROVE:
@@ -45,3 +48,13 @@ async def submit_review(call: Call, request: ReviewSubmit) -> TaskResult:
         return result
 
     return await call.write_task("reviewSubmit", TaskResult, request, request["task_id"], operation)
+
+
+async def _check_what_was_seen(write: Write, task: Task, request: ReviewSubmit) -> None:
+    by_worker, version = request.get("claim_token") is not None, request.get("expected_version")
+    refusals.check_version(task, version)
+    if request["verdict"] == Verdict.APPROVE:
+        claimed_at = task.reviewed_version if by_worker else None
+        await refusals.check_finishing(
+            write, task, TaskStatus.DONE, by_worker, version or claimed_at
+        )

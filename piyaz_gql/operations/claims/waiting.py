@@ -15,7 +15,7 @@ from piyaz_gql.model.enums import ProjectStatus
 from piyaz_gql.model.errors import ExpectedError
 from piyaz_gql.model.records import Project
 from piyaz_gql.operations.claims.boards import Boards
-from piyaz_gql.operations.claims.wishes import Wish
+from piyaz_gql.operations.claims.filters import ClaimFilter
 
 _TICK_SECONDS = 0.1
 _LOOK_AT_LEAST_EVERY_SECONDS = 2  # to notice a project that was deleted
@@ -38,7 +38,7 @@ def is_over(project: Project) -> bool:
 @dataclass
 class _Room:
     project: Project
-    waiting: dict[asyncio.Event, Wish] = field(default_factory=dict)  # longest first
+    waiting: dict[asyncio.Event, ClaimFilter] = field(default_factory=dict)  # longest first
     look_at: float = 0  # at the latest
     look_seconds: float = 0
     watcher: asyncio.Task[None] | None = None
@@ -52,11 +52,11 @@ class Waiters:
         self._rooms: dict[int, _Room] = {}  # by the project's position
 
     @contextmanager
-    def joined(self, project: Project, wish: Wish) -> Iterator[asyncio.Event]:
+    def joined(self, project: Project, wanted: ClaimFilter) -> Iterator[asyncio.Event]:
         """The event is set when it is worth claiming again."""
         room = self._rooms.setdefault(project.position, _Room(project))
         called = asyncio.Event()
-        room.waiting[called], room.look_at = wish, 0
+        room.waiting[called], room.look_at = wanted, 0
         if room.watcher is None:
             # It outlives this request, so it must not inherit that one's deadline.
             room.watcher = asyncio.create_task(self._watch(room), context=contextvars.Context())
@@ -106,7 +106,9 @@ class Waiters:
             board = await self._boards.of(tx, project, now)
             if board.next_expiry:
                 room.look_at = min(room.look_at, started + (board.next_expiry - now) / 1000)
-            lucky = (event for event, wish in room.waiting.items() if board.pick(wish, now).task)
+            lucky = (
+                event for event, wanted in room.waiting.items() if board.pick(wanted, now).task
+            )
             called = list(islice(lucky, 1))
             room.look_seconds = monotonic() - started
             return called

@@ -14,7 +14,7 @@ from piyaz_gql.model.rules import applying
 _RESULT_FIELDS = edits.RECORD_FIELDS | {"status", "prUrl", "addLinks", "removeLinks"}
 WHAT_MATTERS = {
     "fields_of": {
-        "own": sorted(edits.SPEC_FIELDS | edits.DECISION_FIELDS | {"parentId"}),
+        "own": sorted(edits.SPEC_FIELDS | edits.DECISION_FIELDS | {"parentId", "message"}),
         "ancestor": sorted(edits.INHERITED_FIELDS | {"parentId", "status"}),
         "prerequisite": sorted(_RESULT_FIELDS | edits.DECISION_FIELDS | {"branch", "commit"}),
         "inherited_from": [],  # an ancestor of a prerequisite, of which only the edges matter

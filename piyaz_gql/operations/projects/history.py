@@ -83,13 +83,19 @@ async def context_changes(
 async def changes_since(
     call: Call, asked: Sequence[tuple[Task, int]], window: Window, fields: Fields, cap: int = 0
 ) -> list[Page[Event]]:
+    return await read_changes(call.database, asked, window, fields, cap)
+
+
+async def read_changes(
+    runner: Runner, asked: Sequence[tuple[Task, int]], window: Window, fields: Fields, cap: int = 0
+) -> list[Page[Event]]:
     """For each task, since its own revision. A `cap` cuts the events' texts to that length."""
     return await read_whole(
-        call.database,
+        runner,
         "list_context_changes",
         partial(_pages, window, "changes", fields),
         after=window.start("changes"),
-        tasks=await read_sources(call.database, asked),
+        tasks=await read_sources(runner, asked),
         limit=window.fetch,
         fields=_columns(fields).stored,
         long=["before", "after"] if cap else [],

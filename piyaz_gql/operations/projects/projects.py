@@ -135,7 +135,8 @@ async def update_project(call: Call, request: ProjectUpdate) -> ProjectResult:
         if project.status == request.get("status", project.status) == ProjectStatus.ARCHIVED:
             raise archived(project)
         for change in set_fields(project, _edits(request), _EDITABLE):
-            summary = f"Changed the {change.field} of project {project.identifier}"
+            what = "review setting" if change.field == "requireReview" else change.field
+            summary = f"Changed the {what} of project {project.identifier}"
             write.record(EventType.PROJECT_UPDATED, summary, **change._asdict())
         await change_rules(write, request.get("add_rules"), request.get("remove_rules"))
         idle = [] if write.staged.events else idle_parts(project.identifier, request, _EDITABLE)

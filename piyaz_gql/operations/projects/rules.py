@@ -13,7 +13,7 @@ from piyaz_gql.model.errors import refusal
 from piyaz_gql.model.inputs import NewRule
 from piyaz_gql.model.records import Project, Rule
 from piyaz_gql.model.rules import applying
-from piyaz_gql.operations.tasks.consequences import disturb_under_way
+from piyaz_gql.operations.tasks.consequences import mark_under_way_stale
 
 _RULES = Columns(Project, ["rules"])
 
@@ -52,7 +52,7 @@ async def change_rules(
     for rule in added:
         _record(write, rule, "Added", field="addRules", after=rule.text)
     if changed := removed + added:
-        disturb_under_way(write, lambda task, _, tags: applying(changed, task.files, tags))
+        mark_under_way_stale(write, lambda task, _, tags: applying(changed, task.files, tags))
     return bool(changed)
 
 

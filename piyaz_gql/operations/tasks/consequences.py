@@ -9,6 +9,7 @@ from piyaz_gql.model import edits, lifecycle, limits
 from piyaz_gql.model.edits import Change, Update
 from piyaz_gql.model.enums import (
     FINISHED,
+    HANDED_IN,
     UNSTARTED,
     AttemptOutcome,
     ErrorCode,
@@ -19,12 +20,13 @@ from piyaz_gql.model.enums import (
 )
 from piyaz_gql.model.errors import Path, refusal
 from piyaz_gql.model.records import Project, Task
+from piyaz_gql.model.summaries import summary_of
 from piyaz_gql.operations.claims import leases
-from piyaz_gql.operations.claims.wishes import TERMS
+from piyaz_gql.operations.claims.filters import TERMS
+from piyaz_gql.operations.tasks import cascades
 from piyaz_gql.operations.tasks.families import count_children
 
-_SHORT_VALUES = ("status", "priority", "estimate", "parentId")
-_HANDED_IN = (TaskStatus.IN_REVIEW, TaskStatus.DONE)
+_UNDOING_DECISIONS = edits.DECISION_FIELDS - {"addDecisions"}
 _STATUS = columns("id", "ref", "status")
 _UNDER_WAY = columns("id", "ref", "files", "tags", "disturbed_revision")
 
@@ -53,35 +55,66 @@ def apply_changes(
     """Records changes that have been made to `task`, and all that follows from them."""
     if not changes:
         return
-    if task.status != before.status:
-        changes = [*changes, *lifecycle.withdraw_ticks(task, before.status, write.now)]
+    _record(write, task, before, changes, note, outcome)
+    if write.as_imported or not cascades.follow_from(task, before):
+        follow_family(write, task, before)
+        return
+
+    async def cascade() -> None:
+        await cascades.follow(write, task, before, partial(_change_in_cascade, write))
+        follow_family(write, task, before)  # last, so that no parent finishes too soon
+
+    write.afterwards(cascade)
+
+
+def _change_in_cascade(write: Write, task: Task, update: Update) -> None:
+    """A cascade has found all that it reaches, so this starts no other."""
+    before = write.edit_task(task)
+    if changes := edits.edit_task(task, update, write.now):
+        _record(write, task, before, changes, None, AttemptOutcome.OVERRIDDEN)
+        follow_family(write, task, before)
+
+
+def _record(
+    write: Write,
+    task: Task,
+    before: Task,
+    changes: Sequence[Change],
+    note: str | None,
+    outcome: AttemptOutcome | None,
+) -> None:
+    changes = [*changes, *lifecycle.withdraw_ticks(task, before.status, write.now)]
     task.version += 1
     task.updated_at = write.now
     for change in changes:
         former_parent = change.before if change.field == "parentId" else None
         refs = {"task_ref": task.ref, "target_task_ref": former_parent}
-        write.record(EventType.TASK_UPDATED, _summary(task, change), **refs, **change._asdict())
+        write.record(
+            EventType.TASK_UPDATED, summary_of(task.ref, change), **refs, **change._asdict()
+        )
     fields = {change.field for change in changes}
     if "category" in fields:
         adopt_category(write.project, task)
+    if fields & edits.DECISION_FIELDS and lifecycle.is_being_redone(task):
+        # That a worker adds decisions is routine. It changes none that others built on.
+        task.decisions_changed |= write.worker is None or bool(fields & _UNDOING_DECISIONS)
     if "status" in fields:
         lifecycle.follow_status(task, before, note, write.now)
         _follow_status(write, task, before.status, note, outcome)
-    if fields & {"status", "parentId"}:
-        follow_family(write, task, before)
     if fields & (edits.RECORD_FIELDS | edits.DECISION_FIELDS) and (
         task.status != TaskStatus.CANCELLED
     ):
-        write.disturb_dependents(task)
+        write.mark_dependents_stale(task)
     if fields & edits.INHERITED_FIELDS and task.child_count:
-        disturb_under_way(write, lambda _, ancestors, tags: task.number in ancestors)
+        _mark_descendants_stale(write, task)
 
 
-def _summary(task: Task, change: Change) -> str:
-    if change.field in _SHORT_VALUES:
-        name = change.field.removesuffix("Id")
-        return f"{task.ref} {name}: {change.before or 'none'} to {change.after or 'none'}"
-    return f"Updated {task.ref}: {change.field}"
+def _mark_descendants_stale(write: Write, parent: Task) -> None:
+    """One look at the work under way serves all the parents that a save changes."""
+    changed = write.staged.respecified_parents
+    if not changed:
+        mark_under_way_stale(write, lambda _, ancestors, tags: not changed.isdisjoint(ancestors))
+    changed.add(parent.number)
 
 
 def _follow_status(
@@ -89,17 +122,17 @@ def _follow_status(
 ) -> None:
     status = task.status
     if task.claim and status != TERMS[task.claim.kind].held_as:
-        usual = AttemptOutcome.SUBMITTED if status in _HANDED_IN else AttemptOutcome.RELEASED
+        usual = AttemptOutcome.SUBMITTED if status in HANDED_IN else AttemptOutcome.RELEASED
         leases.end(write, task, outcome or usual, f"the task is now {status}")
     is_sent_back = lifecycle.is_sent_back(before, status)
     if is_sent_back:
         reviewer = write.worker or write.caller.name
         leases.remember(write, task, AttemptOutcome.SENT_BACK, reviewer, note)
-    task.needs_worker = status == TaskStatus.IN_PROGRESS and (is_sent_back or write.as_imported)
+    task.needs_worker = status == TaskStatus.IN_PROGRESS and is_sent_back
     if before in UNSTARTED or (status == TaskStatus.IN_PROGRESS and not is_sent_back):
         write.catch_up(task)
     if before == TaskStatus.DONE or TaskStatus.CANCELLED in (before, status):
-        write.disturb_dependents(task)
+        write.mark_dependents_stale(task)
 
 
 def follow_family(write: Write, task: Task | None, before: Task | None) -> None:
@@ -134,10 +167,12 @@ async def _finish_if_complete(write: Write, ref: str) -> None:
         change_task(write, parent, {"status": TaskStatus.DONE})
 
 
-def disturb_under_way(write: Write, applies: Callable[[Task, set[int], set[str]], object]) -> None:
+def mark_under_way_stale(
+    write: Write, applies: Callable[[Task, set[int], set[str]], object]
+) -> None:
     """`applies` gets each task in progress or in review, its ancestors, and its and their tags."""
 
-    async def disturb() -> None:
+    async def mark() -> None:
         (rows,) = await write.tx.run(
             "list_under_way", project_id=write.project.id, fields=_UNDER_WAY.stored
         )
@@ -145,9 +180,9 @@ def disturb_under_way(write: Write, applies: Callable[[Task, set[int], set[str]]
             task = _UNDER_WAY.read(row)
             tags = set(task.tags).union(*(some for _, some in ancestors))
             if applies(task, {number for number, _ in ancestors}, tags):
-                write.disturb(write.hold(task))
+                write.mark_stale(write.hold(task))
 
-    write.afterwards(disturb)
+    write.afterwards(mark)
 
 
 def require_review(write: Write, task: Task, at: Path) -> None:

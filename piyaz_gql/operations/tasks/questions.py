@@ -20,6 +20,7 @@ from piyaz_gql.model.records import Task
 from piyaz_gql.model.results import QuestionResult
 from piyaz_gql.model.words import ASKED_NOTE
 from piyaz_gql.operations import hints
+from piyaz_gql.operations.claims import refusals
 from piyaz_gql.operations.claims.claims import give_up
 from piyaz_gql.operations.edges import edge_rules, edges
 from piyaz_gql.operations.edges.links import ENDPOINT, Proposal
@@ -66,6 +67,7 @@ async def answer(call: Call, request: QuestionAnswer) -> QuestionResult:
         question = write.task(request["question_id"], ["question_id"])
         if why := _why_not(question):
             raise refusal(ErrorCode.INVALID_INPUT, f"{question.ref} {why}.", ["question_id"])
+        refusals.check_version(question, request.get("expected_version"))
         status = question.status
         change_task(
             write, question, {"status": TaskStatus.DONE, "execution_record": request["answer"]}

@@ -7,12 +7,13 @@ from piyaz_gql.database.rows import PROJECT, TASK_FIELDS, columns
 from piyaz_gql.database.torn import read_whole
 from piyaz_gql.model import limits
 from piyaz_gql.model.checks import Problems
-from piyaz_gql.model.enums import TaskState
+from piyaz_gql.model.enums import TaskOrder, TaskState
 from piyaz_gql.model.errors import not_found
 from piyaz_gql.model.inputs import TaskFilter
 from piyaz_gql.model.names import lookup_key
 from piyaz_gql.model.pages import Page, Window, minor_of
 from piyaz_gql.model.records import Project, Task
+from piyaz_gql.model.times import LAST_NUMBER, latest_first
 from piyaz_gql.operations.projects.projects import visible_project
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks.search import by_text
@@ -21,6 +22,14 @@ Fields = tuple[str, ...]
 
 # States that stay small as a project grows.
 _FEW = {TaskState.IN_PROGRESS, TaskState.IN_REVIEW, TaskState.WAITING}
+# The statement that lists tasks in an order, and the stored property that rises in it.
+_ORDERS = {
+    TaskOrder.NUMBER: ("list_tasks", "number"),
+    TaskOrder.PRIORITY: ("list_tasks_by_priority", "rank"),
+    TaskOrder.UPDATED: ("list_tasks_by_update", "updated_order"),
+    TaskOrder.FINISHED: ("list_tasks_by_finish", "finished_order"),
+}
+_KEY_BITS = 63
 _READ_HERE = ("text", "prefixes", "parent_id")  # the rest of a filter goes to task_filter.cypher
 
 
@@ -105,7 +114,13 @@ async def project_with_queue(
 
 
 async def list_tasks(
-    call: Call, project: Project, by: TaskFilter, window: Window, fields: Fields, counted: bool
+    call: Call,
+    project: Project,
+    by: TaskFilter,
+    window: Window,
+    fields: Fields,
+    counted: bool,
+    order_by: TaskOrder | None = None,
 ) -> Page[Task]:
     """Unless `counted`, the page's total may be wrong: counting can mean reading every task."""
     text = (by.get("text") or "").strip()
@@ -121,14 +136,20 @@ async def list_tasks(
     if (parent_id := by.get("parent_id")) is not None:
         conditions["parent_number"] = await _parent_number(call, project, parent_id)
     source = (
-        by_text(project, text, bool(by.get("prefixes"))) if text else _narrow_source(conditions)
+        by_text(project, text, bool(by.get("prefixes")))
+        if text
+        else _narrow_source(conditions, order_by)
     )
-    order = "search" if source else "tasks"
-    wanted, after = columns(*fields), window.start(order)
-    if not source:
+    statement, key = _ORDERS[order_by or TaskOrder.NUMBER]
+    order = key if order_by else "search" if source else "tasks"
+    wanted, after = columns(*fields), window.start(order, bits=_KEY_BITS)
+    if source:
+        statement, source = "search_tasks", {**source, "order": key if order_by else None}
+    else:
         scans_all = counted and conditions
         source = {
-            "start": 0 if scans_all else after,
+            "start": -1 if scans_all else after,
+            "end": _last_updated_key(conditions),
             "scan": limits.PROJECT_TASKS if scans_all else window.fetch,
         }
 
@@ -140,7 +161,7 @@ async def list_tasks(
 
     return await read_whole(
         call.database,
-        "search_tasks" if order == "search" else "list_tasks",
+        statement,
         decode,
         project_id=project.id,
         after=after,
@@ -158,11 +179,23 @@ async def _parent_number(call: Call, project: Project, key: str) -> int:
     return parent.number
 
 
-def _narrow_source(conditions: Mapping[str, Any]) -> dict[str, Any]:
+def _narrow_source(conditions: Mapping[str, Any], order_by: TaskOrder | None) -> dict[str, Any]:
     """How an index can name the few tasks that might match; nothing if none can."""
     if "external_id" in conditions:
         return {"by_external_ids": [{"key": conditions["external_id"], "place": 0}]}
     if "parent_number" in conditions:
         return {"by_parent": conditions["parent_number"]}
     states = set(conditions.get("state") or conditions.get("status") or ())
-    return {"by_states": list(states)} if states and states <= _FEW else {}
+    if states and states <= _FEW:
+        return {"by_states": list(states)}
+    if conditions.get("out_of_attempts"):
+        return {"by_out_of_attempts": True}
+    if "updated_since" in conditions:  # in that order, a page is read without the rest
+        return {} if order_by == TaskOrder.UPDATED else {"by_update": _last_updated_key(conditions)}
+    if conditions.get("unchecked_criteria"):
+        return {"by_unchecked_criteria": True}
+    return {"by_landing": 0} if conditions.get("landed") else {}
+
+
+def _last_updated_key(conditions: Mapping[str, Any]) -> int:
+    return latest_first(conditions.get("updated_since", 0), LAST_NUMBER)

@@ -1,18 +1,26 @@
 """Changing a task."""
 
 from collections.abc import Sequence
+from copy import copy
 
 from piyaz_gql.database.changes import Write
 from piyaz_gql.model import edits, lifecycle
 from piyaz_gql.model.checks import Problems, check
 from piyaz_gql.model.edits import Change
-from piyaz_gql.model.enums import ClaimKind, ErrorCode, NoteKind, TaskStatus
+from piyaz_gql.model.enums import (
+    AttentionReason,
+    ClaimKind,
+    ErrorCode,
+    NoteKind,
+    TaskKind,
+    TaskStatus,
+)
 from piyaz_gql.model.errors import refusal
 from piyaz_gql.model.inputs import TaskEdits, TaskUpdate
 from piyaz_gql.model.records import Task
 from piyaz_gql.model.results import TaskResult
 from piyaz_gql.operations import hints
-from piyaz_gql.operations.claims import leases
+from piyaz_gql.operations.claims import leases, refusals
 from piyaz_gql.operations.edges import edge_rules
 from piyaz_gql.operations.edges.links import ENDPOINT, Adoption
 from piyaz_gql.operations.services import Call
@@ -49,26 +57,28 @@ async def stage_update(write: Write, task: Task, request: TaskEdits) -> TaskResu
     note = note if isinstance(note, str) and note.strip() else None
     if (token := request.get("claim_token")) is not None:
         result.hints += await leases.hold(write, task, token, note)
-    _check_version(task, request.get("expected_version"))
-    _acknowledge(write, task, request.get("acknowledge_revision"))
+    refusals.check_version(task, request.get("expected_version"))
+    _acknowledge(write, task, request)
+    acknowledged = copy(task)
     changes = edits.edit_task(task, request, write.now)
     if "parent_id" in request:
         changes += await _move(write, task, request["parent_id"])
-    if token is not None:
-        _keep_record_from_reviewer(task, changes)
-    checked = request.get("check_criteria") or []
-    if token is not None and task.claim and task.claim.kind == ClaimKind.IMPLEMENT:
-        lifecycle.credit_to_attempt(task, before, checked)
-    else:
-        vouched_for = set(map(edits.short_id, checked))
-        task.attempt_checks = [name for name in task.attempt_checks if name not in vouched_for]
     if task.status != before.status:
         require_review(write, task, ())
     if token is None:
         _respect_claim(write, task, before, changes, bool(request.get("override_claim")))
         note_outside_edit(write, task, before, changes, note)
         _keep_note(write, task, before, note)
+    else:
+        _keep_record_from_reviewer(task, changes)
+    if not request.get("force"):
+        claimed_at = None if token is None else before.reviewed_version
+        seen = request.get("expected_version") or claimed_at
+        await refusals.check_finishing(write, acknowledged, task.status, token is not None, seen)
+    _credit(task, before, request)
     apply_changes(write, task, before, changes, note)
+    if token is not None and task.reviewed_version == before.version:
+        task.reviewed_version = task.version  # a reviewer has seen its own changes
     if not changes and (task.attempts, task.seen_revision) == (
         before.attempts,
         before.seen_revision,
@@ -78,6 +88,15 @@ async def stage_update(write: Write, task: Task, request: TaskEdits) -> TaskResu
     is_anothers = token is None and task.claim is not None
     hints.on_update(write, result.hints, task, before.status, is_anothers)
     return result
+
+
+def _credit(task: Task, before: Task, request: TaskEdits) -> None:
+    checked = request.get("check_criteria") or []
+    if request.get("claim_token") and task.claim and task.claim.kind == ClaimKind.IMPLEMENT:
+        lifecycle.credit_to_attempt(task, before, checked)
+    else:
+        vouched_for = set(map(edits.short_id, checked))
+        task.attempt_checks = [name for name in task.attempt_checks if name not in vouched_for]
 
 
 def _keep_note(write: Write, task: Task, before: Task, note: str | None) -> None:
@@ -99,18 +118,14 @@ def _keep_record_from_reviewer(task: Task, changes: Sequence[Change]) -> None:
         raise refusal(ErrorCode.INVALID_INPUT, message, ["execution_record"])
 
 
-def _check_version(task: Task, expected: int | None) -> None:
-    if expected is not None and expected != task.version:
-        message = f"{task.ref} is at version {task.version}, not {expected}. Read it again."
-        raise refusal(ErrorCode.VERSION_CONFLICT, message, ["expected_version"])
-
-
-def _acknowledge(write: Write, task: Task, revision: int | None) -> None:
-    if revision is None:
+def _acknowledge(write: Write, task: Task, request: TaskEdits) -> None:
+    if (revision := request.get("acknowledge_revision")) is None:
         return
     if not 0 <= revision <= write.project.revision:
         message = f"There is no revision {revision}; the project is at {write.project.revision}."
         raise refusal(ErrorCode.INVALID_INPUT, message, ["acknowledge_revision"])
+    if request.get("claim_token") is None and not request.get("override_claim"):
+        leases.leave_news_to_worker(task)
     task.seen_revision = max(task.seen_revision, revision)
 
 
@@ -142,8 +157,18 @@ def _respect_claim(
 def note_outside_edit(
     write: Write, task: Task, before: Task, changes: Sequence[Change], note: str | None
 ) -> None:
-    fields = {change.field for change in changes}
-    if note or fields & (edits.SPEC_FIELDS | edits.DECISION_FIELDS):
+    edited = {change.field for change in changes} & (edits.SPEC_FIELDS | edits.DECISION_FIELDS)
+    if note or edited:
         task.attempts = 0
-    if fields & edits.SPEC_FIELDS and before.claim:
-        write.disturb(task)
+    if edited and before.claim:
+        write.mark_stale(task)
+    if write.as_imported or task.kind != TaskKind.WORK:
+        return
+    stays_done = before.status == task.status == TaskStatus.DONE
+    if edited & edits.DECISION_FIELDS and before.status == TaskStatus.DONE:
+        task.decisions_changed = True
+    if edited and stays_done:
+        what = "A decision" if edited & edits.DECISION_FIELDS else "Its spec"
+        lifecycle.flag(
+            task, AttentionReason.OUTDATED, f"{what} changed after it was done.", write.now
+        )

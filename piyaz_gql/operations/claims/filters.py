@@ -26,7 +26,7 @@ TERMS = {
 }
 
 
-class Wish(NamedTuple):
+class ClaimFilter(NamedTuple):
     kind: ClaimKind
     worker: str
     tags: tuple[str, ...]
@@ -35,7 +35,7 @@ class Wish(NamedTuple):
     skipped: frozenset[str]  # ids and refs
 
     @classmethod
-    def of(cls, request: ClaimAcquire) -> "Wish":
+    def of(cls, request: ClaimAcquire) -> "ClaimFilter":
         return cls(
             request.get("kind", ClaimKind.IMPLEMENT),
             request["worker"],

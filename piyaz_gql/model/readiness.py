@@ -1,0 +1,51 @@
+"""Whether a task may be handed out, and whether it may be finished. Every front end goes by this."""
+
+from enum import Enum, auto
+
+from piyaz_gql.model.enums import HANDED_IN, ClaimKind, TaskKind, TaskState, TaskStatus
+from piyaz_gql.model.records import Task
+
+
+class Obstacle(Enum):
+    CLAIMED = auto()
+    QUESTION = auto()
+    DEFERRED = auto()
+    BLOCKED = auto()
+    WRONG_STATE = auto()
+    UNCLAIMED = auto()  # in progress outside any claim, so somebody may be on it
+    CHANGED = auto()
+    STALE = auto()
+
+
+def to_handing_out(task: Task, kind: ClaimKind, now: int, by_name: bool = False) -> Obstacle | None:
+    """Asking for work in progress `by_name` takes it over, whatever else holds it."""
+    is_review = kind == ClaimKind.REVIEW
+    if task.has_live_claim(now):
+        return Obstacle.CLAIMED
+    if task.kind == TaskKind.QUESTION:
+        return Obstacle.QUESTION
+    if task.state == TaskState.IN_PROGRESS and by_name and not is_review:
+        return None
+    open_states = [TaskState.IN_REVIEW] if is_review else [TaskState.READY, TaskState.IN_PROGRESS]
+    if task.state not in (*open_states, TaskState.BLOCKED):
+        return Obstacle.WRONG_STATE
+    if task.held_until is not None:
+        return Obstacle.DEFERRED
+    if task.has_blockers:
+        return Obstacle.BLOCKED
+    if task.state == TaskState.IN_PROGRESS and not (task.needs_worker or task.claim):
+        return Obstacle.UNCLAIMED
+    return None
+
+
+def to_finishing(
+    task: Task, status: TaskStatus, by_worker: bool, version_seen: int | None
+) -> Obstacle | None:
+    """For a task as it stands before it is given `status`."""
+    is_approval = (task.status, status) == (TaskStatus.IN_REVIEW, TaskStatus.DONE)
+    if is_approval and version_seen not in (None, task.version):
+        return Obstacle.CHANGED
+    is_handing_in = by_worker and status in HANDED_IN and status != task.status
+    if (is_approval or is_handing_in) and task.stale:
+        return Obstacle.STALE
+    return Obstacle.BLOCKED if is_approval and task.has_blockers else None
