@@ -23,6 +23,7 @@ _NAMES: dict[type, str] = {
     inputs.TaskFilter: "TaskFilter",
 }
 _PYTHON_NAMES: dict[str, str] = {}
+SHAPES: dict[str, type] = {}  # the declaration of each input type, by its name
 
 
 @cache
@@ -36,6 +37,7 @@ def input_type(shape: type) -> Any:
         _PYTHON_NAMES[camel(name)] = name
     made: Any = type(_NAMES.get(shape, f"{shape.__name__}Input"), (), namespace)
     description = inspect.cleandoc(shape.__doc__ or "").replace("\n", " ")
+    SHAPES[made.__name__] = shape
     made = strawberry.input(made, description=description)
     made.__strawberry_definition__.from_input = lambda _, value, __: _as_declared(value)
     return made

@@ -28,6 +28,8 @@ def _mutation(
 
     async def resolve(info: Info, input: object) -> Result:
         try:
+            if info.context.oversize:
+                raise info.context.oversize
             return await operation(info.context.call, input)
         except Refusal as refusal:
             report(refusal)
@@ -161,10 +163,15 @@ class Mutation:
     token_create = _mutation(
         tokens.create_token,
         payloads.TokenPayload,
-        "Creates an access token. From the first one on, every request needs a token.",
+        "Creates an access token. Unless it is short-lived, that ends `serve --no-auth`.",
+    )
+    token_renew = _mutation(
+        tokens.renew_token,
+        payloads.TokenPayload,
+        "Makes a short-lived token last longer. For its maker, or an admin.",
     )
     token_revoke = _mutation(
         tokens.revoke_token,
         payloads.TokenPayload,
-        "Revokes an access token, in every process within 5 seconds.",
+        "Revokes an access token, in every process within 5 seconds; not the last admin one.",
     )

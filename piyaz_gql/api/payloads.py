@@ -114,9 +114,10 @@ class Token:
     role: Role = about("What it may do.")
     projects: list[str] | None = short("The identifiers of the projects it sees; null for all.")
     created_at: DateTime = about("When it was created.")
+    expires_at: DateTime | None = about("When it runs out; null for never.")
 
 
-@strawberry.type(description="The result of creating or revoking an access token.")
+@strawberry.type(description="The result of creating, renewing or revoking an access token.")
 class TokenPayload(_Payload):
     token: Token | None = about("The token.")
     secret: str | None = short("What to send as the bearer token. It is shown only this once.")

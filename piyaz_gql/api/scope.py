@@ -10,6 +10,7 @@ from strawberry.dataloader import DataLoader
 from piyaz_gql.api.allowance import Allowance
 from piyaz_gql.api.read_ahead import ReadAhead
 from piyaz_gql.api.selections import Selection, selection_at
+from piyaz_gql.model.errors import Refusal
 from piyaz_gql.model.records import Task
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks.task_lists import Fields
@@ -21,8 +22,9 @@ _READS_AT_ONCE = 4
 
 
 class Scope:
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: Call, oversize: Refusal | None = None) -> None:
         self.call = call
+        self.oversize = oversize  # with it, the input's lists were dropped unread
         self.allowance = Allowance()
         self.ahead = ReadAhead()
         self.has_written = False

@@ -155,5 +155,5 @@ class Hint:
 
 @strawberry.type(description="The caller of a request.")
 class Viewer:
-    name: str | None = short("Its access token's name; null while the server has no tokens.")
+    name: str | None = short("Its access token's name; null for a caller without one.")
     role: Role = about("What it may do.")

@@ -29,7 +29,6 @@ from piyaz_gql.model.enums import (
     ClaimKind,
     EdgeType,
     Priority,
-    Role,
     TaskKind,
     TaskState,
     TaskStatus,
@@ -505,16 +504,3 @@ class TaskFilter(TypedDict, total=False):
     ]
     landed: Annotated[bool | None, About("Only tasks with a landedAt, or only the others.")]
     shipped: Annotated[bool | None, About("Only tasks with a shippedAt, or only the others.")]
-
-
-class TokenRevoke(TypedDict):
-    """The access token to revoke."""
-
-    name: Annotated[str, About("Its name, which events show as their actor.", LABEL)]
-
-
-class TokenCreate(TokenRevoke, total=False):
-    """A new access token."""
-
-    role: Required[Annotated[Role, About("What it may do.")]]
-    project_ids: Annotated[Ids, About("The only projects that it sees; by default, all.", each())]

@@ -43,6 +43,7 @@ SELECTIONS = {
     "reviewSubmit": f"task {{ {TASK} }} nowReady {{ ref }} {_HINTS}",
     "projectRedact": "redacted occurrences taskRefs",
     "tokenCreate": "secret token { name role projects }",
+    "tokenRenew": "token { name }",
     "tokenRevoke": "token { name }",
 }
 _MARKS = {"x": "CANCELLED", "done": "DONE"}
