@@ -13,7 +13,7 @@ from piyaz_gql.database.statements import statement, statement_names
 from piyaz_gql.operations.briefings import neighbourhoods
 
 ROOT = Path(__file__).parents[1]
-BACKGROUND = ("list_tokens", "find_idle_spaces", "delete_expired_receipts")
+BACKGROUND = ("list_tokens", "find_idle_spaces", "delete_expired_receipts", "find_silent_runs")
 
 
 def round_trips(api, document, **variables):

@@ -5,7 +5,7 @@ from typing import Any, get_type_hints
 
 import strawberry
 
-from piyaz_gql.api import payloads
+from piyaz_gql.api import payloads, runs
 from piyaz_gql.api.inputs import input_type
 from piyaz_gql.api.scope import Info
 from piyaz_gql.model.errors import Refusal
@@ -14,6 +14,7 @@ from piyaz_gql.operations.access import tokens
 from piyaz_gql.operations.claims import claims, reviews
 from piyaz_gql.operations.edges import edges
 from piyaz_gql.operations.projects import projects, redaction
+from piyaz_gql.operations.runs import reports
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks import deletion, plans, questions, shipping, steering, updates
 from piyaz_gql.reporting import report
@@ -85,7 +86,7 @@ class Mutation:
     task_tell = _mutation(
         steering.tell,
         payloads.TaskPayload,
-        "Leaves a note on an open task. Work under way turns stale, so that its worker must read it.",
+        "Leaves a note on an open task. Work under way turns stale, so its worker must read it.",
     )
     task_redo = _mutation(
         steering.redo,
@@ -159,6 +160,16 @@ class Mutation:
         reviews.submit_review,
         payloads.TaskPayload,
         "Approves a task that is in review, or sends it back.",
+    )
+    run_report = _mutation(
+        reports.report_runs,
+        runs.RunsPayload,
+        "Stores what is new of some runs. It raises no revision, and waits for no other write.",
+    )
+    runner_report = _mutation(
+        reports.report_runner,
+        runs.RunnerPayload,
+        "Says that a runner is alive, paused or stopped, and why.",
     )
     token_create = _mutation(
         tokens.create_token,

@@ -21,6 +21,7 @@ from piyaz_gql.api.common import (
 )
 from piyaz_gql.api.inputs import TaskFilter
 from piyaz_gql.api.long_texts import with_texts
+from piyaz_gql.api.runs import ProjectRunFields
 from piyaz_gql.api.scope import Info
 from piyaz_gql.api.selections import selected
 from piyaz_gql.api.task import Edge, OfType, Task
@@ -73,7 +74,7 @@ class Attention:
 
 
 @strawberry.type(description="A graph of tasks with one history.")
-class Project:
+class Project(ProjectRunFields):
     id: strawberry.ID = about("Its UUID.")
     identifier: str = short("What its refs start with. It never changes.")
     title: str = short("Its name.")

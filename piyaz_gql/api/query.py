@@ -8,11 +8,11 @@ import strawberry
 from strawberry import ID, UNSET, argument
 
 from piyaz_gql.api.common import PROJECT_ID, TASK_ID, After, First, Page, given, page, resolves
+from piyaz_gql.api.long_texts import with_texts
 from piyaz_gql.api.payloads import Token
 from piyaz_gql.api.project import Attention, Project
-from piyaz_gql.api.long_texts import with_texts
-from piyaz_gql.operations.analysis import attention
 from piyaz_gql.api.read_ahead import ContextAsked
+from piyaz_gql.api.runs import RunQueries, RunSubscriptions
 from piyaz_gql.api.scope import Info, fields_at
 from piyaz_gql.api.selections import arguments_of
 from piyaz_gql.api.task import Edge, Task
@@ -20,6 +20,7 @@ from piyaz_gql.api.values import Event, Viewer
 from piyaz_gql.model.errors import Refusal
 from piyaz_gql.model.limits import DEFAULT_PAGE
 from piyaz_gql.operations.access import tokens
+from piyaz_gql.operations.analysis import attention
 from piyaz_gql.operations.briefings import contexts
 from piyaz_gql.operations.edges import edges
 from piyaz_gql.operations.projects import history, projects
@@ -31,7 +32,7 @@ _WITH_CONTEXT = frozenset(contexts.WITH_CONTEXT)
 
 
 @strawberry.type(description="An id that names nothing gives null.")
-class Query:
+class Query(RunQueries):
     @resolves(Project | None, "One project.", cost=1)
     async def project(self, info: Info, id: ProjectId) -> object:
         scope = info.context
@@ -83,7 +84,7 @@ class Query:
 
 
 @strawberry.type(description="Over WebSocket, with the graphql-transport-ws protocol.")
-class Subscription:
+class Subscription(RunSubscriptions):
     @strawberry.subscription(  # type: ignore[untyped-decorator]
         description="A project's events in order, without gaps or repeats, from any process."
     )

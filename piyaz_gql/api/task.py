@@ -25,6 +25,7 @@ from piyaz_gql.api.common import (
 )
 from piyaz_gql.api.long_texts import with_texts
 from piyaz_gql.api.read_ahead import ContextAsked
+from piyaz_gql.api.runs import TaskRunFields
 from piyaz_gql.api.scope import Info
 from piyaz_gql.api.selections import HANDLE
 from piyaz_gql.api.values import (
@@ -130,7 +131,7 @@ class Reach:
 
 
 @strawberry.type(description="A piece of work, with all that has been said and built for it.")
-class Task:
+class Task(TaskRunFields):
     id: strawberry.ID = about("Its UUID.")
     ref: str = short("Its short name, such as API-12. A number is never given out twice.")
     external_id: str | None = short("Its id in another system, unique in the project.")

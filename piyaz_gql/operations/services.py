@@ -22,6 +22,7 @@ from piyaz_gql.operations.analysis.schedules import Schedules
 from piyaz_gql.operations.briefings.vocabularies import Vocabularies
 from piyaz_gql.operations.claims.boards import Boards
 from piyaz_gql.operations.claims.waiting import Waiters
+from piyaz_gql.operations.runs.silence import end_silent_runs
 from piyaz_gql.operations.tasks.deferrals import release_due
 
 logger = logging.getLogger(__name__)
@@ -29,6 +30,7 @@ logger = logging.getLogger(__name__)
 _PING_EVERY_SECONDS = 1
 _SWEEP_EVERY_SECONDS = 30
 _RELEASE_EVERY_SECONDS = 1
+_SILENCE_EVERY_SECONDS = 15
 
 
 class Services:
@@ -51,6 +53,9 @@ class Services:
             asyncio.create_task(self.revisions.poll()),
             asyncio.create_task(_every(_PING_EVERY_SECONDS, self.database.ping)),
             asyncio.create_task(_every(_SWEEP_EVERY_SECONDS, partial(sweep, self.database))),
+            asyncio.create_task(
+                _every(_SILENCE_EVERY_SECONDS, partial(end_silent_runs, self.database))
+            ),
         ]
         try:
             yield

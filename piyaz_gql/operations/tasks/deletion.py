@@ -14,6 +14,7 @@ from piyaz_gql.operations.analysis import steps
 from piyaz_gql.operations.claims import leases
 from piyaz_gql.operations.edges import edge_rules, edges
 from piyaz_gql.operations.edges.links import ENDPOINT
+from piyaz_gql.operations.runs.deletion import delete_runs_of
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks import families
 from piyaz_gql.operations.tasks.consequences import apply_changes, follow_family
@@ -42,6 +43,7 @@ async def delete_task(call: Call, request: TaskDelete) -> DeleteResult:
         for edge, source in zip(page.nodes, sources, strict=True):
             edge_rules.remove_with_task(write, edge, None if source is task else source)
         await _leave_family(write, task)
+        await delete_runs_of(write, task)
         write.delete_task(task)
         details = {"task_ref": task.ref, "target_task_ref": task.parent_ref, "before": task.title}
         if task.external_id is not None:  # so that importing again does not bring it back
