@@ -15,7 +15,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path, user_config_path, user_data_path, user_state_path
 
-from piyaz_gql.client import ExitCode, Failure
+from piyaz_gql.client import ExitCode, Failure, private_folders
 from piyaz_gql.client.failures import file_failure
 from piyaz_gql.runner.sandbox import places
 from piyaz_gql.runner.sandbox.bubblewrap import Bubblewrap
@@ -120,7 +120,7 @@ def open_sandbox(
     git_dirs = _git_dirs(checkout)
     own = user_config_path, user_data_path, user_state_path
     policy.hide([*places.credentials(home, os.environ), *(path("piyaz-gql") for path in own)])
-    policy.hide([*git_dirs, *hidden])
+    policy.hide([*private_folders(), *git_dirs, *hidden])
     policy.allow(Mode.READ, [*shared, *(p for path in git_dirs for p in places.repository(path))])
     policy.allow(Mode.READ, options.readable)
     policy.allow(Mode.WRITE, options.writable)
