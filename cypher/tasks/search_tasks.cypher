@@ -31,7 +31,10 @@ CALL () {
   UNWIND $args.by_states AS state
   {{in_state is=state}}
   RETURN t, 0 AS place
+  UNION ALL
+  {{marked_tasks}}
 }
 WITH t, min(place) AS place WHERE {{task_filter}}
-WITH t, 4294967296 * place + t.number AS key ORDER BY key
+WITH t, CASE WHEN $args.order IS NULL THEN 4294967296 * place + t.number ELSE t[$args.order] END AS key
+ORDER BY key
 {{page_of_tasks}}
