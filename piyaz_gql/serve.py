@@ -21,6 +21,7 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 from uvicorn.supervisors import Multiprocess
 
 from piyaz_gql.client.local_servers import LocalServer, owner_token, url_of
+from piyaz_gql.database.format import FORMAT
 from piyaz_gql.embedded.artifacts import fetch
 from piyaz_gql.embedded.neo4j import DATABASE, EmbeddedNeo4j
 from piyaz_gql.model import limits
@@ -102,6 +103,7 @@ def _start(stack: ExitStack, settings: Settings, steps: "_Steps", with_example: 
             mirror=settings.maven_mirror,
             heap_mb=settings.heap_mb,
             page_cache_mb=settings.page_cache_mb,
+            data_format=FORMAT,
             on_progress=lambda done, total: steps.show("Downloading Neo4j, once", done, total),
         )
         stack.enter_context(neo4j)

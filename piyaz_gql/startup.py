@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from time import monotonic
 from typing import TypeVar
 
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
@@ -95,7 +96,8 @@ async def _let_owner_in(services: Services, token_folder: Path) -> Entry:
 
 async def _wait_until_usable(database: Database, name: str) -> None:
     """A database that is started beside us may be a little later than we are."""
-    for seconds_left in reversed(range(_WAIT_FOR_DATABASE_SECONDS)):
+    give_up = monotonic() + _WAIT_FOR_DATABASE_SECONDS
+    while True:
         try:
             _check_version(await database.server_agent())
             await database.run("read_clock")
@@ -104,7 +106,7 @@ async def _wait_until_usable(database: Database, name: str) -> None:
             if getattr(error.__cause__, "code", None) == _NO_SUCH_DATABASE:
                 message = f"Neo4j has no database named {quoted(name)}; check NEO4J_DATABASE."
                 raise StartupError(message) from None
-            if not seconds_left:
+            if monotonic() > give_up:
                 raise
         await asyncio.sleep(1)
 

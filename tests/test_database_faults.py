@@ -1,13 +1,18 @@
 """A database that is slow, fails at the worst moment, or is not the one that was meant."""
 
+import asyncio
 import re
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
+from neo4j.exceptions import SessionExpired
 from support.client import Api, edge, mutation_text, unique
 from support.relay import COMMIT, Relay, failure
 from support.servers import refusal_to_start
+
+from piyaz_gql.database.connection import Database, DatabaseAway
 
 IMPATIENT = """from piyaz_gql.model import limits; limits.DATABASE_SECONDS = 5
 from piyaz_gql.cli import main; main()"""
@@ -88,3 +93,22 @@ def test_a_wrong_database_is_named(neo4j, scheme):
     uri = re.sub(r"^[a-z4]+", scheme, neo4j["NEO4J_URI"])
     message = refusal_to_start(**neo4j | {"NEO4J_URI": uri, "NEO4J_DATABASE": "tasks"})
     assert message == "Neo4j has no database named 'tasks'; check NEO4J_DATABASE."
+
+
+@pytest.mark.parametrize(("scheme", "attempts"), [("neo4j", 9), ("bolt", 6)])
+def test_only_a_cluster_is_given_more_than_two_seconds_to_find_a_leader(neo4j, scheme, attempts):
+    uri, tried = re.sub(r"^[a-z4]+", scheme, neo4j["NEO4J_URI"]), []
+
+    async def work(tx):
+        tried.append(tx)
+        if len(tried) < 9:
+            raise SessionExpired("No leader yet")
+
+    async def write():
+        database = Database(uri, neo4j["NEO4J_USERNAME"], neo4j["NEO4J_PASSWORD"], "neo4j")
+        with suppress(DatabaseAway):
+            await database.transact(work)
+        await database.close()
+
+    asyncio.run(write())
+    assert len(tried) == attempts

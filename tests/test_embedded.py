@@ -163,3 +163,23 @@ def test_a_store_is_remade_only_if_it_never_served(tmp_path: Path, served: bool)
         home.prepare(port=7687, page_cache_mb=8)
 
     assert store_file.exists() == served
+
+
+def test_older_data_is_copied_once_and_only_before_its_upgrade_begins(tmp_path: Path) -> None:
+    home = Home(tmp_path)
+    store_file = home.path / "data" / "store"
+
+    with home.locked():
+        home.prepare(port=7687, page_cache_mb=8)
+        assert home.copy_before_upgrade(3) is None  # a new store
+        home.finish_first_start()
+        for text in ("before a start that was given up", "before the upgrade"):
+            store_file.write_text(text)
+            copy = home.copy_before_upgrade(3)
+        home.mark_format(3)
+        store_file.write_text("half upgraded")
+        assert home.copy_before_upgrade(3) is None
+
+    assert copy is not None and stat.S_IMODE(copy.stat().st_mode) == 0o700
+    assert (Home(copy).path / "data" / "store").read_text() == "before the upgrade"
+    assert Home(copy).read_password() == home.read_password()

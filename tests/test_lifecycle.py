@@ -19,7 +19,7 @@ from support.servers import Server, driver_of, eventually, login, refusal_to_sta
 from support.sockets import socket_to
 from websockets.exceptions import InvalidStatus
 
-from piyaz_gql.database.migrations import FORMAT
+from piyaz_gql.database.format import FORMAT
 from piyaz_gql.database.statements import statement, statements
 
 PING = {"query": "{ projects { totalCount } }"}
@@ -117,6 +117,19 @@ def test_a_newer_format_is_refused_untouched(own):
             "MATCH (s:Store) SET s.format = s.format - 100 RETURN s"
         )
     assert "upgrade piyaz-gql" in message and record["s"]["format"] > 0
+
+
+def test_another_programs_database_is_refused_untouched(own):
+    rename = "MATCH (s:Store) SET s.name = $name"
+    everything = "MATCH (n) RETURN count(n), count(n.format)"
+    with driver_of(own) as driver:
+        driver.execute_query(rename, name="A shop")
+        try:
+            before = driver.execute_query(everything).records
+            assert "another program's data" in refusal_to_start(**login(own))
+            assert driver.execute_query(everything).records == before
+        finally:
+            driver.execute_query(rename, name="piyaz-gql")
 
 
 def test_servers_that_start_together_migrate_together(own, api, tmp_path):
@@ -284,5 +297,8 @@ def test_ctrl_c_stops_both_processes_and_a_later_start_needs_no_network(own, api
     assert own.stop(signal.SIGINT) == 0 and is_gone(neo4j)
     assert "Traceback" not in own.log
     own.settings |= {"PIYAZ_GQL_MAVEN_MIRROR": own.url}
+    assert not list(own.data_dir.glob("before-*"))
+    (own.data_dir / "neo4j" / "format").unlink()  # as an older release leaves the folder
     own.start()
     assert api.project("SHOP", "progress { total }") == {"progress": {"total": 23}}
+    assert (own.data_dir / f"before-format-{FORMAT}" / "neo4j" / "data" / "databases").is_dir()

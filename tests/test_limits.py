@@ -67,6 +67,32 @@ def test_a_plan_holds_5000_tasks_and_20000_edges(api, project):
     assert api.do("planApply", **plan)["edgeCount"] == 20_000
 
 
+UNREADABLE = [{"not": "an item"}]  # reading one would be INVALID_INPUT
+
+
+@pytest.mark.parametrize(
+    ("plan", "field"),
+    [
+        ({"tasks": UNREADABLE * 50_000}, ["tasks"]),
+        ({"edges": UNREADABLE * 20_001}, ["edges"]),
+        ({"addRules": UNREADABLE * 5_000}, ["addRules"]),
+        ({"tasks": [{"key": "a", "task": {"dependsOn": UNREADABLE * 900}}] * 23}, ["edges"]),
+        ({"tasks": [{"task": {"tags": UNREADABLE * 5_000}}]}, ["tasks", "0", "task", "tags"]),
+    ],
+    ids=lambda value: value[-1] if isinstance(value, list) else "",
+)
+def test_a_list_far_past_its_limit_is_refused_with_its_items_unread(api, project, plan, field):
+    (error,) = api.attempt("planApply", projectId=project, **plan)["userErrors"]
+    assert (error["code"], error["field"]) == ("LIMIT_EXCEEDED", field)
+
+
+def test_so_is_a_list_in_a_variable_of_its_own_in_a_query(api):
+    query = """query($tags: [String!]) { project(id: "SHOP") { ...F } }
+      fragment F on Project { tasks(filter: {tags: $tags}) { totalCount } }"""
+    code, message = api.error(query, tags=UNREADABLE * 5_000)
+    assert code == "LIMIT_EXCEEDED" and "5,000 items" in message
+
+
 def test_a_project_holds_200000_tasks(api, project, driver):
     driver.execute_query("MATCH (p:Project {identifier: $p}) SET p.total = 199999", p=project)
     api.new_task(project)
@@ -183,7 +209,6 @@ TASK = {"query": "query($id: ID!) { task(id: $id) { id } }"}
                 TYPENAME | {"variables": "x"},
                 TYPENAME | {"operationName": "missing"},
                 TYPENAME | {"operationName": {}},
-                TYPENAME | {"extensions": 1},
                 TASK | {"variables": {"id": "\ud800"}},
                 TASK | {"variables": {"id": {"a": [None]}}},
             ]
@@ -194,7 +219,7 @@ TASK = {"query": "query($id: ID!) { task(id: $id) { id } }"}
 def test_a_malformed_request_gets_an_error_that_is_not_ours(api, path, body):
     response = api.http.post(path, content=body, headers=JSON | {"Accept": "application/json"})
     assert response.status_code < 500 and "INTERNAL" not in response.text
-    assert "error" in response.text or "Query" in response.text
+    assert "error" in response.text
 
 
 LISTS = [

@@ -1,8 +1,11 @@
 from functools import partial
 
 import psutil
+import pytest
 from support.concurrency import at_once
-from support.sockets import socket_to
+from support.sockets import EVENTS, Socket, socket_to
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
 
 
 def test_events_come_in_order_from_a_revision_whichever_process_wrote_them(api, other_api, project):
@@ -48,7 +51,38 @@ def test_it_ends_when_the_project_is_deleted(api, project):
         socket.start(id=project, after=0)
         assert socket.revisions(1) == [1]
         api.do("projectDelete", projectId=project, preview=False)
-        assert socket.error_code() == "NOT_FOUND"
+        ending = socket.receive()
+        assert (ending["type"], ending["payload"][0]["extensions"]["code"]) == ("error", "NOT_FOUND")
+        socket.send(type="ping")
+        assert socket.receive()["type"] == "pong"  # and no `complete`
+
+
+def test_a_syntax_error_fails_only_its_own_operation(api, project):
+    with socket_to(api) as socket:
+        socket.start("subscription {")
+        assert socket.receive()["type"] == "error"
+        socket.start(id=project, after=0)
+        assert socket.revisions(1) == [1]
+
+
+def test_connection_init_may_have_a_null_payload_but_subscribe_may_not(api):
+    url, options = api.url.replace("http", "ws"), {"additional_headers": api.headers, "proxy": None}
+    with connect(f"{url}/graphql", subprotocols=["graphql-transport-ws"], **options) as connection:
+        socket = Socket(connection)
+        socket.send(type="connection_init", payload=None)
+        assert socket.receive()["type"] == "connection_ack"
+        socket.send(type="subscribe", id="1", payload=None)
+        with pytest.raises(ConnectionClosed, match="4400"):
+            socket.receive()
+
+
+def test_a_socket_runs_100_operations_at_once(api, project):
+    with socket_to(api) as socket:
+        for number in range(101):
+            payload = {"query": EVENTS, "variables": {"id": project}}
+            socket.send(type="subscribe", id=str(number), payload=payload)
+        refused = socket.receive()
+    assert (refused["id"], refused["payload"][0]["extensions"]["code"]) == ("100", "LIMIT_EXCEEDED")
 
 
 def test_a_subscriber_that_does_not_read_holds_up_nobody_and_is_not_buffered_for(

@@ -6,7 +6,7 @@ from inspect import isawaitable
 from typing import Any
 
 import strawberry
-from graphql import OperationType, create_source_event_stream
+from graphql import OperationType, create_source_event_stream, get_operation_ast
 from strawberry.execution import optimized_is_awaitable
 from strawberry.schema.config import StrawberryConfig
 from strawberry.types.execution import ExecutionResult, PreExecutionError
@@ -15,6 +15,7 @@ from piyaz_gql.api.common import DATE_TIME, DateTime
 from piyaz_gql.api.documents import checked
 from piyaz_gql.api.errors import explained, unlocated
 from piyaz_gql.api.executor import Executor
+from piyaz_gql.api.list_limits import oversize_in, without_lists
 from piyaz_gql.api.mutation import Mutation
 from piyaz_gql.api.query import Query, Subscription
 from piyaz_gql.api.scope import Scope
@@ -34,10 +35,15 @@ class _Schema(strawberry.Schema):
         document = await checked(self._schema, query, name, variables)
         if isinstance(document, list):
             return PreExecutionError(None, explained(document))
+        if oversize := oversize_in(self._schema, document, name, variables or {}):
+            operation = get_operation_ast(document, name)
+            if not (operation and operation.operation == OperationType.MUTATION):
+                return PreExecutionError(None, explained([unlocated(oversize)]))
+            variables = without_lists(variables)  # each mutation answers with the refusal
         built: Any = Executor.build(
             self._schema,
             document,
-            context_value=Scope(call),
+            context_value=Scope(call, oversize),
             raw_variable_values=variables,
             operation_name=name,
             is_awaitable=optimized_is_awaitable,  # type: ignore[arg-type]
@@ -87,7 +93,7 @@ class _Schema(strawberry.Schema):
                     async for event in events:
                         yield await self.run(prepared.build_per_event_executor(event))  # type: ignore[arg-type]
         except Exception as error:
-            yield ExecutionResult(None, explained([unlocated(error)]))
+            yield PreExecutionError(None, explained([unlocated(error)]))
 
 
 schema = _Schema(

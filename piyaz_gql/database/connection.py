@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import asynccontextmanager
+from itertools import chain, repeat
 from time import monotonic, time
 from typing import Any, Protocol, TypeVar
 
@@ -12,7 +13,7 @@ from neo4j.exceptions import DatabaseError, DriverError, Neo4jError
 
 from piyaz_gql import metrics
 from piyaz_gql.database import deadline
-from piyaz_gql.database.driver import begin, open_driver
+from piyaz_gql.database.driver import begin, is_routed, open_driver, retry_seconds
 from piyaz_gql.database.statements import statement
 from piyaz_gql.model.errors import Unavailable
 
@@ -24,7 +25,7 @@ logger = logging.getLogger(__name__)
 _PING_SECONDS = 2.5
 _WARN_EVERY_SECONDS = 10
 _GRACE_SECONDS = 5  # for the server's own timeout, which keeps the connection, to come first
-_RETRY_PAUSES_SECONDS = (0.02, 0.1, 0.3, 0.6, 1)
+_RETRY_PAUSES_SECONDS = (0.02, 0.1, 0.3, 0.6)  # and then a second each
 _DELETED_MEANWHILE = "Neo.ClientError.Statement.EntityNotFound"
 _DEADLOCK = "Neo.TransientError.Transaction.DeadlockDetected"
 _NOT_SERVING = (
@@ -60,8 +61,8 @@ class Transaction:
 class Database:
     """Values go as one map, so that a statement has one plan whatever their types and sizes.
 
-    Every session asks for write access. In a cluster that sends reads to the leader too, which is
-    what makes a returned write visible to every process without passing bookmarks between them.
+    Every session asks for write access. In a cluster that sends reads to the leader too, so every
+    process sees a write that has returned, except for a moment while the leader changes.
     """
 
     def __init__(self, uri: str, username: str, password: str, name: str) -> None:
@@ -69,6 +70,7 @@ class Database:
         # Its own pool, so that a busy server is not taken for gone.
         self._ping_driver = open_driver(uri, username, password)
         self._name = name
+        self._retry_seconds, self._is_routed = retry_seconds(uri), is_routed(uri)
         self._in_flight: set[asyncio.Timeout] = set()
         self._silent_pings = 0
         self._clock_offset = 0.0
@@ -95,13 +97,15 @@ class Database:
                 return await _row(await session.run(query, args=args))
 
         async with self._guarded() as seconds:
-            for _ in range(2):
+            pauses = chain((0, 0), self._pauses(seconds) if self._is_routed else ())
+            while True:
                 try:
                     return await attempt(seconds)
                 except (Neo4jError, DriverError) as error:
-                    if not (error.is_retryable() or _code(error) == _DELETED_MEANWHILE):
+                    again = error.is_retryable() or _code(error) == _DELETED_MEANWHILE
+                    if not again or (pause := next(pauses, None)) is None:
                         raise
-            return await attempt(seconds)
+                await asyncio.sleep(pause)
 
     async def transact(self, work: Callable[[Transaction], Awaitable[Result]]) -> Result:
         """Runs `work` again after a deadlock or a lost connection, so it must be safe to repeat.
@@ -109,8 +113,8 @@ class Database:
         A commit that failed in any other way may have been stored. It is never repeated, since
         `work` could then meet its own changes and refuse them.
         """
-        pauses = iter(_RETRY_PAUSES_SECONDS)
         async with self._guarded() as seconds:
+            pauses = self._pauses(seconds)
             while True:
                 committing = False
                 try:
@@ -127,6 +131,15 @@ class Database:
                     if not (pause := again and next(pauses, None)):
                         raise
                 await asyncio.sleep(pause)
+
+    def _pauses(self, seconds_left: float) -> Iterator[float]:
+        """Between attempts, for as long as the database may need and the request may take."""
+        waited, due = 0.0, monotonic() + seconds_left
+        for pause in chain(_RETRY_PAUSES_SECONDS, repeat(1)):
+            if waited >= self._retry_seconds or monotonic() + pause >= due:
+                return
+            waited += pause
+            yield pause
 
     async def server_agent(self) -> str:
         """Such as "Neo4j/5.26.0". Every version says it, whatever Cypher it speaks."""

@@ -8,6 +8,17 @@ from typing import Any
 
 from neo4j import AsyncDriver, AsyncGraphDatabase, AsyncSession, AsyncTransaction
 
+_IDLE_SECONDS = 30  # after which a connection is tried before use: a firewall may have cut it
+
+
+def is_routed(uri: str) -> bool:
+    return uri.startswith("neo4j")
+
+
+def retry_seconds(uri: str) -> float:
+    """A cluster gets the driver's usual time to elect a leader. One server has none to elect."""
+    return 30 if is_routed(uri) else 2
+
 
 def open_driver(uri: str, username: str, password: str) -> AsyncDriver:
     if not uri.startswith(("bolt", "neo4j")):
@@ -16,7 +27,8 @@ def open_driver(uri: str, username: str, password: str) -> AsyncDriver:
         uri,
         auth=(username, password),
         connection_timeout=3,
-        max_transaction_retry_time=2,
+        liveness_check_timeout=_IDLE_SECONDS,
+        max_transaction_retry_time=retry_seconds(uri),
         initial_retry_delay=0.05,
         notifications_min_severity="OFF",
         telemetry_disabled=True,

@@ -1,51 +1,65 @@
 """Brings a database up to this release's format, and plans statements ahead of their use."""
 
 from collections.abc import Iterable
-from itertools import groupby
 
 from neo4j import AsyncManagedTransaction, AsyncSession
 
 from piyaz_gql.database.backfill import upgrade_tasks
 from piyaz_gql.database.connection import Database, Row, Transaction
-from piyaz_gql.database.statements import migration_names, statement, statements
+from piyaz_gql.database.format import FORMAT, MIGRATIONS
+from piyaz_gql.database.statements import statement, statements
 from piyaz_gql.model.errors import StartupError
 
-_MIGRATIONS = {int(n): list(names) for n, names in groupby(migration_names(), lambda s: s[:4])}
 _BACKFILLS = {2: upgrade_tasks}
-FORMAT = max(_MIGRATIONS)
 
 
 async def migrate(database: Database) -> None:
     """Any number of processes may call this at once: one migrates while the others wait."""
-    if _format_in(await database.run("read_format")) == FORMAT:
+    (has_nodes,) = await database.run("has_nodes")  # first, as our own first node is the store
+    store = await database.run("read_format")
+    if has_nodes and not store:
+        raise StartupError(
+            "The database at NEO4J_URI holds another program's data, and was left untouched. "
+            "Name an empty one, or unset NEO4J_URI to use the embedded Neo4j."
+        )
+    if _format_reached(store) == FORMAT:
         return
     async with database.session() as schema, database.session() as guard:
         await _apply(schema, "store")
+        await database.transact(_shut_out_older_releases)
         # Neo4j keeps schema changes out of transactions that write, so the lock has its own.
         await guard.execute_write(_migrate_under_lock, schema, database)
+
+
+async def _shut_out_older_releases(tx: Transaction) -> None:
+    """They would take half-migrated data for their own, so the new format is named first."""
+    await tx.run("lock_store")
+    if (reached := _format_reached(await tx.run("read_format"))) < FORMAT:
+        await tx.run("update_store", changes={"format": FORMAT, "migrated_to": reached})
 
 
 async def _migrate_under_lock(
     guard: AsyncManagedTransaction, schema: AsyncSession, database: Database
 ) -> None:
     lock = Transaction(guard)
+    await lock.run("lock_store")
     # After a crash a migration runs again, so each of its statements must be safe to repeat.
-    for number in range(_format_in(await lock.run("lock_store")) + 1, FORMAT + 1):
-        for name in (*_MIGRATIONS[number], "await_indexes"):
+    for number in range(_format_reached(await lock.run("read_format")) + 1, FORMAT + 1):
+        for name in (*MIGRATIONS[number], "await_indexes"):
             await _apply(schema, name)
         if number in _BACKFILLS:
             await _BACKFILLS[number](database)
-    await lock.run("update_store", changes={"format": FORMAT})
+    await lock.run("update_store", changes={"migrated_to": None})
 
 
-def _format_in(row: Row) -> int:
-    found: int = (row[0] or 0) if row else 0
-    if found > FORMAT:
+def _format_reached(store: Row) -> int:
+    named, migrated_to = store or (None, None)
+    if named and named > FORMAT:
         raise StartupError(
-            f"This database has format {found} and this release knows formats up to {FORMAT}; "
+            f"This database has format {named} and this release knows formats up to {FORMAT}; "
             "upgrade piyaz-gql to open it."
         )
-    return found
+    return int((named or 0) if migrated_to is None else migrated_to)
 
 
 async def _apply(session: AsyncSession, name: str) -> None:

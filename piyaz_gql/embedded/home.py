@@ -10,6 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from piyaz_gql.folders import make_private, write_private
 from piyaz_gql.model.errors import StartupError
 
 USERNAME = "neo4j"
@@ -28,6 +29,7 @@ class Home:
         self.password_file = self.path / "password"
         self._store = self.path / "data"
         self._unfinished_mark = self.path / "first-start-unfinished"
+        self._format_file = self.path / "format"
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -35,8 +37,7 @@ class Home:
         self.data_dir.mkdir(parents=True, exist_ok=True)
         if not any(self.data_dir.iterdir()):
             self.data_dir.chmod(0o700)
-        self.path.mkdir(exist_ok=True)
-        self.path.chmod(0o700)
+        make_private(self.path)
         lock = FileLock(self.path / "lock", blocking=False, thread_local=False)
         try:
             lock.acquire()
@@ -51,9 +52,8 @@ class Home:
 
     def prepare(self, port: int, page_cache_mb: int) -> None:
         self.log_file.parent.mkdir(exist_ok=True)
-        self.config_dir.mkdir(exist_ok=True)
         config = CONFIG_TEMPLATE.read_text().format(port=port, page_cache_mb=page_cache_mb)
-        _write_private(self.config_dir / "neo4j.conf", config)
+        write_private(self.config_dir / "neo4j.conf", config)
         if self._unfinished_mark.exists() or not self._store.exists():
             self._begin_first_start()
 
@@ -71,15 +71,43 @@ class Home:
             self._unfinished_mark.unlink()
             _sync_folder(self.path)
 
+    def copy_before_upgrade(self, data_format: int) -> Path | None:
+        """While Neo4j is not running. The copy is a data folder that the older release opens."""
+        if self._unfinished_mark.exists() or self._marked_format() >= data_format:
+            return None
+        copy = self.data_dir / f"before-format-{data_format}"
+        draft = copy.with_name(f"{copy.name}.partial")
+        shutil.rmtree(draft, ignore_errors=True)
+        try:
+            shutil.copytree(self._store, make_private(draft) / self.path.name / self._store.name)
+            shutil.copy2(self.password_file, draft / self.path.name)
+        except OSError:
+            shutil.rmtree(draft, ignore_errors=True)
+            raise StartupError(
+                f"The data must be copied to {copy} before it is upgraded, and that failed. "
+                "Is the disk full? Nothing was changed."
+            ) from None
+        if hasattr(os, "sync"):
+            os.sync()
+        shutil.rmtree(copy, ignore_errors=True)  # of an upgrade that was given up before it began
+        return draft.rename(copy)
+
+    def mark_format(self, data_format: int) -> None:
+        """Just before the upgrade begins, so that half-upgraded data never replaces the copy."""
+        if self._marked_format() < data_format:
+            write_private(self._format_file, f"{data_format}\n")
+
+    def _marked_format(self) -> int:
+        return int(self._format_file.read_text()) if self._format_file.exists() else 0
+
     def _begin_first_start(self) -> None:
         # Neo4j cannot recover a store that it was killed while creating, so that one is remade.
-        _write_private(self._unfinished_mark, "")
+        write_private(self._unfinished_mark, "")
         if self._store.exists():
             shutil.rmtree(self._store)
         password = secrets.token_hex(24)
-        _write_private(self.password_file, password + "\n")
-        (self._store / "dbms").mkdir(parents=True)
-        _write_private(self._store / "dbms" / "auth.ini", _initial_user(password))
+        write_private(self.password_file, password + "\n")
+        write_private(self._store / "dbms" / "auth.ini", _initial_user(password))
 
 
 def _initial_user(password: str) -> str:
@@ -89,14 +117,6 @@ def _initial_user(password: str) -> str:
     for _ in range(HASH_ROUNDS):
         digest = hashlib.sha256(digest).digest()
     return f"{USERNAME}:SHA-256,{digest.hex()},{salt.hex()},{HASH_ROUNDS}:\n"
-
-
-def _write_private(path: Path, text: str) -> None:
-    path.touch(mode=0o600)
-    with path.open("w") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def _sync_folder(folder: Path) -> None:

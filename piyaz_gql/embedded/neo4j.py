@@ -1,5 +1,6 @@
 """A real Neo4j Community server, run as a child process."""
 
+import logging
 import os
 import socket
 import subprocess
@@ -14,6 +15,8 @@ from piyaz_gql.embedded.home import USERNAME, Home
 from piyaz_gql.embedded.processes import kill_leftover, start_java
 from piyaz_gql.embedded.supervisor import Supervisor
 from piyaz_gql.model.errors import StartupError
+
+logger = logging.getLogger(__name__)
 
 HOST = "127.0.0.1"
 DATABASE = "neo4j"
@@ -51,6 +54,7 @@ class EmbeddedNeo4j:
         mirror: str | None = None,
         heap_mb: int = 1024,
         page_cache_mb: int = 512,
+        data_format: int = 0,  # older data is copied before Neo4j starts on it
         on_progress: Progress | None = None,
     ) -> None:
         self._home = Home(data_dir)
@@ -59,6 +63,7 @@ class EmbeddedNeo4j:
         self._mirror = mirror
         self._heap_mb = heap_mb
         self._page_cache_mb = page_cache_mb
+        self._data_format = data_format
         self._on_progress = on_progress
 
     @property
@@ -100,6 +105,7 @@ class EmbeddedNeo4j:
             if time.monotonic() > deadline:
                 raise StartupError(f"Neo4j did not start in time; see {self._home.log_file}.")
             time.sleep(POLL_SECONDS)
+        self._home.mark_format(self._data_format)
         self._home.finish_first_start()
         self._supervisor.keep_alive(health.failure)
         self._cleanup.enter_context(self._class_archive.building_if_missing())
@@ -112,6 +118,8 @@ class EmbeddedNeo4j:
             kill_leftover(self._home.pid_file, self._home_argument)
             self._home.prepare(self._port, self._page_cache_mb)
             self.password = self._home.read_password()
+            if copy := self._home.copy_before_upgrade(self._data_format):
+                logger.warning("The data will be upgraded. A copy from before is in %s.", copy)
         except OSError as error:
             raise StartupError(
                 f"Cannot write to the data folder {self._home.data_dir}: {error.strerror}."
