@@ -52,7 +52,10 @@ def test_it_ends_when_the_project_is_deleted(api, project):
         assert socket.revisions(1) == [1]
         api.do("projectDelete", projectId=project, preview=False)
         ending = socket.receive()
-        assert (ending["type"], ending["payload"][0]["extensions"]["code"]) == ("error", "NOT_FOUND")
+        assert (ending["type"], ending["payload"][0]["extensions"]["code"]) == (
+            "error",
+            "NOT_FOUND",
+        )
         socket.send(type="ping")
         assert socket.receive()["type"] == "pong"  # and no `complete`
 

@@ -57,7 +57,9 @@ class _Protocol(BaseGraphQLTransportWSHandler[_Connection, None]):
         elif len(self.operations) >= OPERATIONS_PER_SOCKET and message["id"] not in self.operations:
             text = f"A socket may run {OPERATIONS_PER_SOCKET} operations at once."
             (error,) = explained([unlocated(refusal(ErrorCode.LIMIT_EXCEEDED, text))])
-            await self.send_message({"id": message["id"], "type": "error", "payload": [error.formatted]})
+            await self.send_message(
+                {"id": message["id"], "type": "error", "payload": [error.formatted]}
+            )
         else:
             await super().handle_subscribe(message)
 

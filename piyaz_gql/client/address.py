@@ -41,7 +41,7 @@ def login_for(url: str, given: str | None) -> Login:
         raise Failure("The token holds characters that no token has.", ExitCode.USAGE)
     parts, owners = urlsplit(url), owner_token(url)
     token = token or owners
-    is_exposed = parts.scheme == "http" and not _is_this_machine(parts.hostname or "")
+    is_exposed = parts.scheme == "http" and not is_this_machine(parts.hostname or "")
     if token and is_exposed and os.getenv(INSECURE_VARIABLE, "").lower() not in ("1", "true"):
         raise Failure(
             f"The token would travel to {url} unencrypted. Use https://, or allow it with "
@@ -54,7 +54,7 @@ def login_for(url: str, given: str | None) -> Login:
 def proxy_for(url: str) -> str | None:
     """The environment's proxy, but never for loopback: that would be the proxy's own machine."""
     parts = urlsplit(url)
-    if _is_this_machine(parts.hostname or ""):
+    if is_this_machine(parts.hostname or ""):
         return None
     from urllib.request import getproxies, proxy_bypass
 
@@ -62,5 +62,5 @@ def proxy_for(url: str) -> str | None:
     return f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
 
-def _is_this_machine(host: str) -> bool:
+def is_this_machine(host: str) -> bool:
     return is_loopback(host) or host in ("0.0.0.0", "::")

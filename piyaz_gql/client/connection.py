@@ -43,7 +43,7 @@ class Connection:
     def _pool_for(self, login: Login) -> "PoolManager":
         """One for each, so that the owner's token takes no connection that was not challenged."""
         if login not in self._pools:
-            pool = _connections(None if login.is_owners else proxy_for(self.url))
+            pool = connections(None if login.is_owners else proxy_for(self.url))
             if login.is_owners and login.token:
                 challenge_each_connection(pool, self.url, login.token, ANSWER_SECONDS)
             self._pools[login] = pool
@@ -96,7 +96,7 @@ class Connection:
         raise bad_response(self.url, response.status, b"")
 
 
-def _connections(proxy: str | None) -> "PoolManager":
+def connections(proxy: str | None) -> "PoolManager":
     import urllib3
 
     if proxy is None:

@@ -22,7 +22,7 @@ _FIRST_PAUSE_SECONDS = 0.1
 _LONGEST_PAUSE_SECONDS = 2
 
 # The mutations that take no idempotency key.
-_HARMLESS_TO_REPEAT = {"claimRenew", "projectRedact"}
+_HARMLESS_TO_REPEAT = {"claimRenew", "projectRedact", "runReport", "runnerReport"}
 _SENT_ONCE = {"projectDelete", "tokenCreate", "tokenRenew", "tokenRevoke"}
 
 
