@@ -60,11 +60,9 @@ def test_cargo(machine):
     if (machine.real_home / ".rustup").exists():
         (machine.home / ".rustup").symlink_to(machine.real_home / ".rustup")
     machine.write(".cargo/config.toml", '[env]\nWORD = "built"')
-    files = {
-        "Cargo.toml": '[package]\nname = "app"\nversion = "1.0.0"\nedition = "2021"',
-        "src/main.rs": 'fn main() { println!(env!("WORD")); }',
-    }
-    build(machine, "cargo run --offline", files)
+    machine.write(".gitconfig", "[user]\nname = Ada")
+    files = {"src/main.rs": 'fn main() { println!(env!("WORD")); }'}
+    build(machine, "cargo init --vcs git; cargo run --offline", files)
 
 
 def test_go(machine):

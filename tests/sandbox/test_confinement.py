@@ -217,3 +217,12 @@ def test_a_confined_command_is_asked_to_end_and_leaves_nothing(machine):
     temporary, last_words = ended.stdout.split("\n")
     assert (ended.was_idle, ended.status, last_words) == (True, None, "tidied")
     assert not os.path.exists(temporary)
+
+
+def test_a_command_gets_a_terminal_or_is_told_how(machine):
+    script = python("import pty; pty.openpty()")
+    if machine.mechanism == "Landlock":
+        assert "add --writable /dev/pts" in machine.run(script).denial
+        assert machine.run(script, machine.processes(writable=[Path("/dev/pts")])).status == 0
+    elif machine.mechanism == "bubblewrap":
+        assert machine.run(script).status == 0

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from piyaz_gql.runner.sandbox import secrets_in
-from piyaz_gql.runner.sandbox.secrets import Mask, is_secret_name
+from piyaz_gql.runner.sandbox.secrets import Mask, is_secret_name, without_credentials
 
 
 def test_where_the_chunks_end_makes_no_difference():
@@ -68,3 +68,16 @@ def test_the_log_the_lines_and_the_ends_are_masked(machine):
     assert (ended.stdout, ended.output) == ("[masked]\nmade", "[masked]")
     assert (machine.work / "log").read_text() == "[masked]\n"
     assert processes.mask("a made-up-value") == "a [masked]"
+
+
+def test_settings_lose_their_credentials_and_keep_the_rest():
+    secret = [
+        "//mirror.invalid/:_authToken=x",
+        'registries.own = { index = "a", token = "x" }',
+        "<server><id>a</id><password>x</password></server>",
+        '"//mirror.invalid/:_authToken" "x"',
+        "  npmAuthToken: x",
+        "\textraHeader = Basic x",
+    ]
+    plain = "registry=https://mirror.invalid/\n[user]\nname = Pat\n"
+    assert without_credentials(plain + "\n".join(secret)) == plain

@@ -15,6 +15,7 @@ _REFUSED = re.compile(
 _MISSING = re.compile(r"no such file|not found|nonexistent|cannot find|does not exist|ENOENT", re.I)
 _WRITING = re.compile(r"read-only|EROFS|creat|writ|mkdir|touch|remov|unlink|renam", re.I)
 _NO_SOCKETS = re.compile(r"address family not supported|EAFNOSUPPORT", re.I)
+_NO_TERMINALS = re.compile(r"out of pty devices|(open|fork)pty\S* fail", re.I)
 _PATH = re.compile(r"(?<![\w.:/~-])(?:unix://)?(/[^:'\"`‘’\n]+)")
 _LINES_BEFORE_A_CAUSE = 4
 
@@ -37,13 +38,19 @@ def find_denial(output: str, policy: Policy, withheld: Collection[str]) -> str |
     return None
 
 
-def find_socket_denial(output: str) -> str | None:
-    if not _NO_SOCKETS.search(output):
-        return None
-    return (
-        "Without bubblewrap, the sandbox allows no Unix sockets. "
-        "Install bubblewrap and let it use user namespaces, or pass --no-sandbox."
-    )
+def find_landlock_denial(output: str) -> str | None:
+    """Those that name no path."""
+    if _NO_SOCKETS.search(output):
+        return (
+            "Without bubblewrap, the sandbox allows no Unix sockets. "
+            "Install bubblewrap and let it use user namespaces, or pass --no-sandbox."
+        )
+    if _NO_TERMINALS.search(output):
+        return (
+            "Without bubblewrap, the sandbox allows no pseudo-terminals. "
+            "To allow them, and with them your own, add --writable /dev/pts."
+        )
+    return None
 
 
 def _paths_in(text: str) -> Iterator[Path]:

@@ -19,7 +19,7 @@ from piyaz_gql.client import ExitCode, Failure, private_folders
 from piyaz_gql.client.failures import file_failure
 from piyaz_gql.runner.sandbox import places
 from piyaz_gql.runner.sandbox.bubblewrap import Bubblewrap
-from piyaz_gql.runner.sandbox.denials import find_denial, find_socket_denial
+from piyaz_gql.runner.sandbox.denials import find_denial, find_landlock_denial
 from piyaz_gql.runner.sandbox.mechanism import Mechanism, Unusable
 from piyaz_gql.runner.sandbox.options import Access, SandboxOptions
 from piyaz_gql.runner.sandbox.policy import Mode, Policy, real
@@ -96,9 +96,8 @@ class _Confining(Sandbox):
             ours = {n: v for n, v in self._tools.variables(temporary).items() if n not in passed}
 
             def explain(output: str) -> str | None:
-                has_no_sockets = self.mechanism == "Landlock"
-                of_sockets = find_socket_denial(output) if has_no_sockets else None
-                return of_sockets or find_denial(output, policy, withheld)
+                particular = self.mechanism == "Landlock" and find_landlock_denial(output)
+                return particular or find_denial(output, policy, withheld)
 
             words = [*wrapper.words, *command]
             yield Launch(words, {**kept, **ours, **variables}, wrapper.descriptors, explain)

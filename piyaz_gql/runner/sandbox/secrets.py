@@ -17,11 +17,11 @@ _LARGEST_FILE_BYTES = 2**16  # a larger one is data, not settings
 _SECRET_NAME = re.compile(
     r"secret|passw(or)?d|passphrase|credential|api_?key|token(?!s|izer)|authorization"
     r"|(?<![a-z])(auth|cookie|dsn|jwt|keys?|pass|pat|tokens|webhook)(?![a-z])"
-    r"|_pwd$|connection_?string|custom_headers|otlp_headers|^(bw|op)_session",
+    r"|_pwd$|connection_?string|extraheader|custom_headers|otlp_headers|^(bw|op)_session",
     re.IGNORECASE,
 )
 _USER_IN_URL = re.compile(r"(?<=://)(?!git@)([^/\s@]+)@")
-_SETTING = re.compile(r"\s*(?P<name>[^=\n]*?)\s*(=|:\s|>)\s*(?P<value>.*)")
+_SETTING_NAME = re.compile(r"""(?<![\w.-])([\w.-]+)["']?(?:\s*=|:\s|>|(?<=") +["'])""")
 _COMMONPLACE = re.compile(
     r"development|production|staging|testing|default|enabled|disabled|localhost|postgres"
     r"|127\.0\.0\.1|0\.0\.0\.0|(http://)?localhost:\d+/?",
@@ -42,7 +42,7 @@ def without_credentials(settings: str) -> str:
     kept = [
         line
         for line in settings.splitlines(keepends=True)
-        if not ((setting := _SETTING.match(line)) and is_secret_name(setting["name"]))
+        if not any(map(is_secret_name, _SETTING_NAME.findall(line)))
     ]
     return without_passwords("".join(kept))
 

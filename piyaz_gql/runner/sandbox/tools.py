@@ -30,7 +30,10 @@ _SETTINGS = {
     "UV_CONFIG_FILE": [".config/uv/uv.toml"],
     "GOENV": [".config/go/env", "Library/Application Support/go/env"],
 }
-_SETTINGS_WITHOUT_A_VARIABLE = ".bunfig.toml .condarc .m2/settings.xml .yarnrc .yarnrc.yml".split()
+# No variable leads to a copy of these. Git has one, but libgit2, which Cargo uses, ignores it.
+_SETTINGS_WITHOUT_A_VARIABLE = """
+    .bunfig.toml .condarc .config/git/config .gitconfig .m2/settings.xml .yarnrc .yarnrc.yml
+""".split()
 _GIT_SETTINGS = (
     r"^(user\.(name|email)|core\.(autocrlf|eol|ignorecase)|filter\.lfs\..*|init\.defaultbranch"
     r"|safe\.directory|http\.(sslcainfo|sslcapath)|url\.[^@]*\.insteadof)$"
