@@ -132,8 +132,10 @@ class Reader(ABC):
             self.note(textwrap.indent(cut + text[-_OUTPUT_CHARACTERS:], "    "))
 
     def fails(self, message: str, status: object = None, stop: Stop | None = None) -> None:
-        self.trouble = Trouble(stop or cause_of(message, status), plain_message(message))
-        self.note(f"! {self.trouble.message}")
+        text = " ".join(plain_message(message).split())
+        if not self.trouble or self.trouble.message != text:
+            self.note(f"! {text}")
+        self.trouble = Trouble(stop or cause_of(message, status), text)
 
 
 def one_line(text: str) -> str:

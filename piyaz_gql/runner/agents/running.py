@@ -58,6 +58,8 @@ def run_agent(
         def read_line(line: str) -> None:
             had_answered, before = reader.has_answered, (reader.activity, reader.usage)
             reader.read_line(line)
+            if program:
+                program.keep_signed_in()
             if reader.has_answered and not had_answered:
                 on_answer()
             if (reader.activity, reader.usage) != before:
@@ -81,6 +83,8 @@ def run_agent(
                 idle_timeout=idle_timeout or None,
             )
         finally:
+            if program:
+                program.keep_signed_in()
             reader.usage = _last_usage(reader, program, report, processes.mask)
             on_progress(reader.activity, _completed(reader.usage, profile))
     result = result_of(profile, reader, ended, report.is_new)

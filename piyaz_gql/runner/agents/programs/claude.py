@@ -3,8 +3,10 @@
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from piyaz_gql.runner.agents.programs.claude_sign_in import carry_renewals, shared_folder
 from piyaz_gql.runner.agents.programs.program import (
     MCP_SERVER,
     TOKEN_VARIABLE,
@@ -24,7 +26,6 @@ _STOPS = {
     "billing_error": Stop.NO_ACCESS,
     "prompt_too_long": Stop.CONTEXT_FULL,
 }
-_SIGN_IN = ".credentials.json"
 # What else is in its folder is state, such as the user's conversations. Each run has its own.
 _SETTINGS = (
     "settings.json CLAUDE.md agents commands hooks local output-styles plugins rules skills"
@@ -145,14 +146,24 @@ class Claude(Program):
     def prepare(self) -> Needs:
         if not self.is_sandboxed:
             return Needs()
-        users, ours = home_of("CLAUDE_CONFIG_DIR", ".claude"), self.scratch / "claude"
-        linked = link_entries(users, ours, only=[_SIGN_IN, *_SETTINGS])
+        ours, sign_in = self.scratch / "claude", shared_folder(_users_folder())
+        linked = link_entries(_users_folder(), ours, only=_SETTINGS)
         # It rewrites this one at every start, and it names the MCP servers too.
         account = home_of("CLAUDE_CONFIG_DIR", "") / ".claude.json"
         if account.is_file():
             shutil.copy(account, ours)
-        return Needs(
-            {"CLAUDE_CONFIG_DIR": str(ours), "CLAUDE_CODE_TMPDIR": str(self.scratch)},
-            writable=[entry for entry in linked if entry.name == _SIGN_IN],
-            read_only=[entry for entry in linked if entry.name != _SIGN_IN],
-        )
+        self.keep_signed_in()
+        variables = {
+            "CLAUDE_CONFIG_DIR": str(ours),
+            "CLAUDE_SECURESTORAGE_CONFIG_DIR": str(sign_in),
+            "CLAUDE_CODE_TMPDIR": str(self.scratch),
+        }
+        return Needs(variables, writable=[sign_in], read_only=linked)
+
+    def keep_signed_in(self) -> None:
+        if self.is_sandboxed:
+            carry_renewals(_users_folder())
+
+
+def _users_folder() -> Path:
+    return home_of("CLAUDE_CONFIG_DIR", ".claude")

@@ -3,6 +3,7 @@
 import json
 import os
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from piyaz_gql.runner.agents.programs.program import (
@@ -25,6 +26,8 @@ class OpenCodeReader(Reader):
 
     def read_event(self, event: dict[str, Any]) -> bool:
         match event:
+            case {"type": "text", "part": {"synthetic": True}}:
+                pass  # its own prompt to the model
             case {"type": "text", "part": {"text": str(text)}}:
                 self.says(text)
             case {"type": "tool_use", "part": {"tool": str(tool), "state": dict(state)}}:
@@ -71,20 +74,28 @@ class OpenCode(Program):
 
     def arguments(self) -> list[str]:
         # Without a title it pays a model to write one.
-        return ["run", "--format", "json", "--title", self.folder.name, *self.model_option]
+        titled = ["--title", self.folder.name]
+        logs = ["--print-logs", "--log-level", "ERROR"]
+        return ["run", "--format", "json", *titled, *logs, *self.model_option]
 
     def prepare(self) -> Needs:
         needs = Needs({_SETTINGS_VARIABLE: json.dumps(self._settings())})
         if self.is_sandboxed:
-            data = home_of("XDG_DATA_HOME", ".local/share") / "opencode"
-            linked = link_entries(data, self.scratch / "data" / "opencode", only=["auth.json"])
-            needs.writable = linked
-            needs.read_only = [home_of("XDG_CONFIG_HOME", ".config") / "opencode"]
-            needs.variables |= {
-                "XDG_DATA_HOME": str(self.scratch / "data"),
-                "XDG_STATE_HOME": str(self.scratch / "state"),
-            }
+            needs.writable = self._mirror(needs, "XDG_DATA_HOME", ".local/share", ["auth.json"])
+            needs.read_only = [
+                *self._mirror(needs, "XDG_CONFIG_HOME", ".config", ["*"]),
+                *self._mirror(needs, "XDG_STATE_HOME", ".local/state", ["model.json"]),
+            ]
         return needs
+
+    def _mirror(self, needs: Needs, variable: str, default: str, names: list[str]) -> list[Path]:
+        """It writes beside its settings as it starts, so it gets folders of its own."""
+        users, ours = home_of(variable, default), self.scratch / variable.lower()
+        needs.variables[variable] = str(ours)
+        if variable != "XDG_STATE_HOME":
+            # The commands that it runs look here too, and find what the sandbox lets them.
+            link_entries(users, ours, leaving_out=["opencode"])
+        return link_entries(users / "opencode", ours / "opencode", only=names)
 
     def _settings(self) -> dict[str, Any]:
         """Laid over the user's own. By default it may run any command, the check among them."""

@@ -51,6 +51,9 @@ class Program(ABC):
     def prepare(self) -> Needs:
         """Writes the files that the run needs."""
 
+    def keep_signed_in(self) -> None:  # noqa: B027
+        """Called whenever it has printed a line, and once it has ended."""
+
     def usage_on_disk(self, reader: Reader) -> Usage | None:
         """For a program that stores more of its usage than it prints."""
         return None
