@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +20,16 @@ from piyaz_gql.runner.agents.reader import Reader
 from piyaz_gql.runner.agents.results import Stop, Usage, amount, count, total
 
 _STOPS = {"ProviderAuthError": Stop.NO_ACCESS, "ContextOverflowError": Stop.CONTEXT_FULL}
+_LOGGED_REFUSAL = re.compile(r'timestamp=(\S+) .*"stream error".* error\.error="(?:\w+: )?(.*)"')
 _SETTINGS_VARIABLE = "OPENCODE_CONFIG_CONTENT"
 
 
 class OpenCodeReader(Reader):
     _dollars = 0.0
+    _last_event_at = 0.0  # in milliseconds
 
     def read_event(self, event: dict[str, Any]) -> bool:
+        self._last_event_at = amount(event.get("timestamp")) or self._last_event_at
         match event:
             case {"type": "text", "part": {"synthetic": True}}:
                 pass  # its own prompt to the model
@@ -43,6 +48,14 @@ class OpenCodeReader(Reader):
             case _:
                 return event.get("type") in ("step_start", "reasoning")
         return True
+
+    def finish(self, status: int | None, errors: str) -> None:
+        """It waits out a long limit in silence, until it is stopped. Only its log says why."""
+        if status is None and (refusals := _LOGGED_REFUSAL.findall(errors)):
+            at, message = refusals[-1]
+            with suppress(ValueError):
+                if datetime.fromisoformat(at).timestamp() * 1000 >= self._last_event_at:
+                    self.fails(message)
 
     def _read_error(self, name: str, data: object) -> None:
         fields = data if isinstance(data, dict) else {}
@@ -73,8 +86,7 @@ class OpenCode(Program):
     )
 
     def arguments(self) -> list[str]:
-        # Without a title it pays a model to write one.
-        titled = ["--title", self.folder.name]
+        titled = ["--title", self.folder.name]  # or it pays a model to write one
         logs = ["--print-logs", "--log-level", "ERROR"]
         return ["run", "--format", "json", *titled, *logs, *self.model_option]
 
