@@ -11,8 +11,10 @@ import httpx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.client import TASK, edge
+from support.client import TASK, Api, edge, unique
+from support.commands import Cli
 from support.servers import eventually
+from support.stored_runs import RUN, USAGE, new_run, report, report_runner, start
 
 FIXTURE = Path(__file__).parent / "fixtures" / "export-format-1.jsonl"
 DEPTHS = ("SUMMARY", "WORKING", "AGENT", "PLANNING", "REVIEW")
@@ -25,7 +27,10 @@ def everything(api, project):
     rules = "requireReview rules { id text paths tags createdAt }"
     later = """kind branch commit worker parent { ref } children { totalCount }
       claim { kind expiresAt } pastAttempts { worker outcome note endedAt }
-      decisions { replaces reason } blockers { totalCount }"""
+      decisions { replaces reason } blockers { totalCount } notBefore startedAt finishedAt
+      landedCommits landedAt shippedAt approvedCommit rejectedCommit notes { kind text at }
+      suggested reverts { ref } usage { costUsd }
+      runSummary { lastChange { id } lastCheck { id } flakyChecks failedReviews }"""
     return (
         api.project(project, f"id title createdAt updatedAt categories overview {rules}"),
         api.project(
@@ -34,6 +39,8 @@ def everything(api, project):
         api.every(project, "tasks", f"{TASK} createdAt updatedAt {later} {DOCUMENTS}", first=50),
         api.every(project, "edges", "id statement note createdAt"),
         api.every(project, "history", "revision at actor worker type summary before after"),
+        api.every(project, "runs", RUN),
+        api.project(project, f"{USAGE} runners {{ name reason pausedUntil lastSeenAt }}"),
     )
 
 
@@ -61,6 +68,11 @@ def worked_on(api):
     api.update(task["D"], addDecisions=["x\0y"], prUrl="https://example.com/D1", category="c")
     token = api.do("claimAcquire", taskId=task["A"], worker="w")["claimToken"]
     api.update(task["B"], executionRecord="Changed under it")
+    changes = [{"path": "a.py", "added": 1, "removed": 0}, {"path": "b.png", "isDeleted": True}]
+    start(api, project, task["A"], log="Ünder way\n", diff="+x\n", changes=changes, costUsd=0.1)
+    start(api, project, task["E"], outcome="FAILED", costUsd=5)
+    start(api, project, kind="CHECK", outcome="SUCCEEDED", flaky=True)
+    report_runner(api, project, "STOPPED", reason="Done")
     api.do("taskDelete", taskId=task["E"], preview=False)
     return project, task, token
 
@@ -159,7 +171,7 @@ def test_an_export_cut_off_or_missing_a_line_is_refused(api, worked_on):
     [
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: "\n" + text.replace("\n", "\n \n").rstrip(),
-        lambda text: text.replace("+00:00", "Z").replace('"version":2}', '"version":2.0}', 1),
+        lambda text: text.replace("+00:00", "Z").replace('"version":3}', '"version":3.0}', 1),
         lambda text: re.sub(r"(\d)T(\d)", r"\1 \2", text),
         lambda text: re.sub(r'"status":"\w+"', lambda status: status[0].lower(), text),
     ],
@@ -177,7 +189,7 @@ def test_a_newer_format_a_ring_or_an_unknown_line_is_refused(api):
     api.link(task["B"], task["A"], "RELATES_TO")
     exported = api.export(project)
     delete(api, project)
-    assert "format '3'" in refusal(api, exported.replace(b'"version":2}', b'"version":3}', 1))
+    assert "format '4'" in refusal(api, exported.replace(b'"version":3}', b'"version":4}', 1))
     assert "ring" in refusal(api, exported.replace(b"RELATES_TO", b"DEPENDS_ON"))
     assert "kind is 'Edge', not" in refusal(api, exported.replace(b'"edge",', b'"Edge",'))
 
@@ -191,6 +203,7 @@ def test_an_export_is_one_snapshot_while_others_write(api, other_api, project):
             other_api.update(task[turn], title=str(turn))
             other_api.update(task[-turn], title=str(turn))
             other_api.do("edgeCreate", **edge(task[turn], task[-turn]))
+            report(other_api, project, new_run(task[turn]), new_run(task[-turn]))
             other_api.do("taskDelete", taskId=task[-turn], preview=turn % 2 == 0)
             if stop.is_set():
                 return
@@ -213,6 +226,8 @@ def test_an_export_is_one_snapshot_while_others_write(api, other_api, project):
             elif event["type"].startswith("EDGE"):
                 edges ^= {event["edge_id"]}
         assert titles == {line["ref"]: line["title"] for line in lines if line["kind"] == "task"}
+        with_runs = {line["task_ref"] for line in lines if line["kind"] == "run"}
+        assert with_runs <= titles.keys()
         assert edges == {line["id"] for line in lines if line["kind"] == "edge"}
     delete(api, project)
     assert api.export(restore(api, exports[-1])) == exports[-1]
@@ -280,7 +295,12 @@ def test_the_export_of_format_1_still_opens_whole(api):
     exported = api.export(restore(api, FIXTURE.read_bytes()))
     lines = list(zip(FIXTURE.read_bytes().splitlines(), exported.splitlines(), strict=True))
     for old, new in lines[1:]:
-        assert json.loads(old).items() <= json.loads(new).items()
+        old, new = json.loads(old), json.loads(new)
+        if new.get("needs_worker"):  # that release made up a claim to say so
+            old = {key: value for key, value in old.items() if not key.startswith("claim_")}
+        for decision in new.get("decisions", ()):
+            assert decision.pop("provisional") is False
+        assert old.items() <= new.items()
     assert api.task("FORMAT1-1", "state stale") == {"state": "IN_PROGRESS", "stale": True}
 
 
@@ -299,8 +319,9 @@ def test_a_mangled_export_is_refused_or_restored_sound(api, line, key, value):
     if response.status_code != 200:
         assert api.project("FORMAT1", "id") is None
         return
-    *_, tasks, edges, events = everything(api, "FORMAT1")
+    _, _, tasks, edges, events, *_ = everything(api, "FORMAT1")
     counts = {"tasks": len(tasks), "edges": len(edges), "events": len(events)}
+    counts |= {"runs": 0, "runners": 0}
     assert json.loads(api.export("FORMAT1").splitlines()[-1]) == {"kind": "end", **counts}
 
 
@@ -310,3 +331,71 @@ def test_a_restore_names_each_cause_once(api):
     blanked = api.export(project).replace(b"Blank me", b"")
     (error,) = api.import_file(blanked).json()["errors"]
     assert error["message"] == "Line 3: title cannot be blank."
+
+
+def test_landings_notes_deferrals_reverts_and_long_runs_are_restored(api):
+    project, task = api.graph("A(done) B>A C D", P="C")
+    api.update(task["A"], landedCommit="abc")
+    api.do("taskShip", "taskRefs", projectId=project)
+    api.do("taskRevert", "__typename", taskId=task["A"], note="Too slow", redo=True)
+    api.update(task["P"], notBefore="2999-01-01T00:00:00Z")
+    api.do("taskTell", "__typename", taskId=task["D"], text="Mind the cache")
+    api.new_task(project, suggested=True)
+    for number in range(7):
+        run = start(api, project, task["D"], "REVIEW", log="é\n" * 60_000, diff="+\n" * 600_000)
+        report(api, project, {"id": run, "log": "x\n" * 60_000})
+        report(api, project, {"id": run, "log": "end", "outcome": "FAILED" if number else None})
+    before, exported = everything(api, project), api.export(project)
+    delete(api, project)
+    restore(api, exported)
+    assert (everything(api, project), api.export(project)) == (before, exported)
+    assert api.task(task["C"], "state") == {"state": "BLOCKED"}
+    latest = start(api, project, task["D"])
+    assert api.every(project, "runs", "id")[0] == {"id": latest}
+
+
+def test_work_that_needs_a_worker_has_no_made_up_claim_and_is_read_from_one(api, project):
+    ref = api.new_task(project, status="IN_REVIEW")
+    api.update(ref, status="IN_PROGRESS")
+    exported = api.export(project)
+    assert b'"needs_worker":true' in exported and b"claim_" not in exported
+    made_up = b'"claim_kind":"IMPLEMENT","claim_worker":"unknown","claim_expires_at":"2025-01-01"'
+    as_format_2 = exported.replace(b'"needs_worker":true', made_up)
+    delete(api, project)
+    restore(api, as_format_2.replace(b'"version":3}', b'"version":2}', 1))
+    assert api.claim(project)["task"]["ref"] == ref
+
+
+@pytest.mark.parametrize(
+    ("kind", "wrong", "cause"),
+    [
+        ("run", {"task_ref": "NO-1"}, "not a ref"),
+        ("run", {"outcome": "FAILED"}, "ended_at"),
+        ("run", {"cost_usd": -1}, "costUsd"),
+        ("run", {"number": 0}, "number"),
+        ("run", {"changes": [{"path": ""}]}, "blank"),
+        ("run", {"log": 3}, "log"),
+        ("runner", {"state": "silent"}, "SILENT"),
+    ],
+)
+def test_a_bad_run_is_refused_by_its_line(api, project, kind, wrong, cause):
+    start(api, project)
+    report_runner(api, project)
+    lines = [json.loads(line) for line in api.export(project).splitlines()]
+    mangled = [json.dumps(line | wrong if line.get("kind") == kind else line) for line in lines]
+    message = refusal(api, "\n".join(mangled))
+    assert message.startswith("Line ") and cause in message
+
+
+def test_an_export_is_private_and_has_logs_only_for_who_may_read_them(api, project, tmp_path):
+    start(api, project, log="hunter2", diff="+x")
+    secret = api.do("tokenCreate", name=unique(), role="READ")["secret"]
+    with Api(api.url, secret) as reader:
+        assert b"hunter2" not in reader.export(project) and b'"+x"' in reader.export(project)
+    assert "left out" in Cli(api.url, secret, tmp_path).run("export", project).stderr
+    cli = Cli(api.url, api.token, tmp_path)
+    cli("export", project, "--output", "named")
+    with (tmp_path / "redirected").open("w") as redirected:
+        cli("export", project, stdout=redirected)
+    for file in (tmp_path / "named", tmp_path / "redirected"):
+        assert (file.stat().st_mode & 0o777, "hunter2" in file.read_text()) == (0o600, True)

@@ -3,6 +3,7 @@
 from pathlib import Path
 from uuid import uuid4
 
+import pytest
 from support.client import Api, refs
 from support.commands import Cli
 from support.servers import eventually
@@ -78,7 +79,7 @@ def test_what_changed_only_in_the_source_follows_it(api):
     assert ("a", "title", "a", "New") in told(difference["changed"], "field", "here", "file")
     events = [(it["type"], it["field"], it["after"]) for it in api.events(project)[revision:]]
     assert {("TASK_UPDATED", "title", "New"), ("TASK_CREATED", None, "e")} <= set(events)
-    assert api.claim(project)["task"]["externalId"] == "d"
+    assert {"reason": "UNCLAIMED"} in api.every(project, "attention", "reason")
 
 
 def test_what_changed_here_stays_and_a_clash_is_told_with_both_values(api):
@@ -138,7 +139,7 @@ def test_a_live_claim_is_never_ended_and_its_worker_is_warned(api):
 
 def test_a_change_that_waited_for_a_claim_follows_once_the_lease_is_over(api):
     project = first(api, beads(issue("a", status="hooked")))
-    api.claim(project, leaseSeconds=1)
+    api.do("claimAcquire", taskId=f"{project}-1", worker="w", leaseSeconds=1)
     eventually(lambda: api.task(f"{project}-1", "claim { expired }")["claim"]["expired"])
     assert again(api, project, beads(issue("a", status="closed"))).keys() == {"changed"}
     assert api.task(f"{project}-1", "status claim { worker }") == {"status": "DONE", "claim": None}
@@ -293,3 +294,45 @@ def test_a_project_of_the_first_release_gets_parents_for_its_made_up_edges(api):
     }
     assert told(difference["kept"], "here", "file") == [("edited", "Ours", "edited")]
     assert again(api, project, beads(*issues)).keys() == {"kept"}
+
+
+@pytest.mark.parametrize(
+    ("c", "d", "kept"),
+    [
+        (["blocks a"], [], [("c", "dependsOn")]),
+        (["blocks d"], ["blocks a"], [("d", "dependsOn")]),
+        (["parent b"], ["parent a"], [("c", "parent")]),
+        (["parent d"], ["blocks a"], [("d", "dependsOn")]),
+        (["related b"], [], []),
+    ],
+)
+def test_a_dry_run_finds_a_ring_through_an_edge_made_here(api, c, d, kept):
+    project = first(api, beads(issue("a", "blocks b"), issue("b"), issue("c")))
+    api.link(f"{project}-2", f"{project}-3")
+    api.link(f"{project}-2", f"{project}-3", "RELATES_TO")
+    content = beads(issue("a", "blocks b"), issue("b"), issue("c", *c), issue("d", *d))
+    revision = api.revision(project)
+    preview = again(api, project, content, dryRun="true")
+    assert api.revision(project) == revision
+    assert told(preview.get("kept", []), "field") == kept
+    assert preview == again(api, project, content)
+
+
+def test_times_and_deferrals_follow_the_file(api):
+    days = [f"2025-01-0{day}T00:00:00.000+00:00" for day in (1, 2, 3)]
+    done = {"status": "closed", "started_at": days[0], "closed_at": days[1], "updated_at": days[2]}
+    undated = {"status": "closed", "updated_at": days[2]}
+    project = first(api, beads(issue("a", **done), issue("b"), issue("c"), issue("c.1")))
+    later = issue("c", defer_until="2999-01-01"), issue("c.1")
+    content = beads(issue("a", **done), issue("b", **done), *later, issue("d", **undated))
+    changed = again(api, project, content)["changed"]
+    assert ("c", "notBefore", "2999-01-01T00:00:00.000+00:00") in told(changed, "field", "file")
+    tasks = api.every(project, "tasks", "startedAt finishedAt state")
+    assert [tuple(task.values()) for task in tasks] == [
+        *[(days[0], days[1], "DONE")] * 2,
+        *[(None, None, "BLOCKED")] * 2,
+        (None, days[2], "DONE"),
+    ]
+    assert again(api, project, content) == {}
+    again(api, project, content.replace("2999", "2001"))
+    assert api.task(f"{project}-4", "state") == {"state": "READY"}

@@ -1,5 +1,7 @@
 """Nothing is ready here that its source holds back."""
 
+import json
+
 import pytest
 from test_import_beads import beads, issue
 from test_import_files import imported
@@ -18,8 +20,6 @@ HELD = {
     "blocked by hand": ("no open blocker", [], {"status": "blocked"}),
     "blocked, by what is done": ("no open blocker", ["blocks over"], {"status": "blocked"}),
     "deferred": ("deferred", [], {"status": "deferred"}),
-    "deferred until later": ("until 2999-06-15T00", [], {"defer_until": "15 June 2999"}),
-    "begun, then deferred": ("until 2999", [], {"status": "in_progress", "defer_until": FUTURE}),
     "pinned": ("pinned", [], {"pinned": True}),
     "pinned, as a word": ("pinned", [], {"pinned": "Yes"}),
     "pinned by status": ("pinned", [], {"status": "pinned"}),
@@ -42,6 +42,7 @@ HELD = {
 FREE = {
     "deferral over": ([], {"status": "deferred", "defer_until": PAST}),
     "once deferred": ([], {"defer_until": PAST}),
+    "pinned blocker": (["blocks notice"], {}),
     "flags off": ([], {"pinned": False, "ephemeral": "false", "is_template": 0}),
     "no blockers counted": ([], {"dependency_count": 0, "dependent_count": 2}),
     "blockers counted and listed": (["blocks over"], {"dependency_count": 1}),
@@ -75,7 +76,7 @@ def test_the_briefing_of_a_task_that_was_let_go_does_not_tell_its_agent_to_stop(
 
 def test_what_its_source_hands_out_is_ready(api):
     lines = (issue(name, *links, **fields) for name, (links, fields) in FREE.items())
-    tasks = imported(api, beads(*lines, *OTHERS)).tasks
+    tasks = imported(api, beads(*lines, *OTHERS, issue("notice", status="pinned"))).tasks
     seen = {name: (tasks[name]["state"], tasks[name]["handoverNote"]) for name in FREE}
     assert seen == dict.fromkeys(FREE, ("READY", None))
 
@@ -142,3 +143,42 @@ def test_subtasks_of_a_parent_that_is_not_to_be_done_are_not_handed_out(api, par
 
 def test_a_task_that_depends_on_one_that_is_missing_is_a_draft(api):
     assert imported(api, untagged(task(1, 99), task(2))).each("state") == ["DRAFT", "READY"]
+
+
+def test_a_deferral_holds_a_task_and_its_children_until_its_date(api):
+    content = beads(
+        issue("e", status="deferred", defer_until="15 June 2999"),
+        issue("e.1"),
+        issue("open", defer_until=FUTURE),
+    )
+    project = imported(api, content).report["project"]["identifier"]
+    until = "2999-06-15T00:00:00.000+00:00"
+    assert api.every(project, "tasks", "status state notBefore") == [
+        {"status": "PLANNED", "state": "BLOCKED", "notBefore": it} for it in (until, None, until)
+    ]
+    assert api.claim(project)["task"] is None
+
+
+def test_a_task_in_progress_waits_for_a_person_to_release_it(api):
+    content = beads(issue("begun", status="in_progress", assignee="ann"))
+    project = imported(api, content).report["project"]["identifier"]
+    assert api.every(project, "attention", "reason") == [{"reason": "UNCLAIMED"}]
+    assert api.claim(project, "ann")["task"] is None
+    api.update(f"{project}-1", status="PLANNED")
+    assert api.claim(project, "ann")["task"]["externalId"] == "begun"
+
+
+@pytest.mark.parametrize("spelt", [json.dumps, dict], ids=["text", "object"])
+@pytest.mark.parametrize(
+    ("gate", "other_child", "state"),
+    [
+        ("any-children", "closed", "READY"),
+        ("any-children", "open", "BLOCKED"),
+        ("all-children", "closed", "BLOCKED"),
+    ],
+)
+def test_waiting_for_any_child_ends_with_the_first(api, spelt, gate, other_child, state):
+    link = {"depends_on_id": "fan", "type": "waits-for", "metadata": spelt({"gate": gate})}
+    fan = issue("fan"), issue("fan.1"), issue("fan.2", status=other_child)
+    project = imported(api, beads(*fan, issue("gather") | {"dependencies": [link]}))
+    assert project.tasks["gather"]["state"] == state

@@ -38,7 +38,7 @@ def test_statuses(api):
     }
     project = imported(api, untagged(*(task(status, status=status) for status in statuses)))
     assert project.each("status") == list(statuses.values())
-    assert project.finding("expired claim")["examples"] == ["in-progress"]
+    assert project.finding("is UNCLAIMED")["examples"] == ["in-progress"]
 
 
 def test_a_subtask_with_no_priority_takes_its_parents(api):

@@ -1,6 +1,10 @@
 """A secret that was pasted anywhere is found nowhere once it has been redacted."""
 
 import json
+import os
+import pty
+import subprocess
+import textwrap
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from threading import Event
@@ -13,7 +17,10 @@ from graphql import (
     is_input_object_type,
 )
 from support.client import TASK, Api, edge, unique
-from support.servers import eventually
+from support.servers import COMMAND, environment, eventually
+from support.stored_runs import RUN, new_run, report, run_of, start
+
+from piyaz_gql.model.redacting import Secret
 
 REDACTED = "redacted occurrences taskRefs"
 # String inputs that cannot hold a secret for longer than their request.
@@ -25,6 +32,7 @@ NEVER_STORED = {
     "TaskUpdateInput.claimToken",
     "ProjectCreateInput.identifier",  # twelve letters and digits; redacting it is refused
     "ProjectRedactInput.text",
+    "TokenRenewInput.name",  # only looked up
 }
 
 
@@ -146,6 +154,20 @@ def plant_everywhere(planter):
     held = claim(e)
     do("claimRenew", **held)
     do("taskUpdate", **held)
+    do("taskUpdate", **held, unmetCriteria=[{"id": "c1"}])
+    do("taskTell", taskId=e)
+    do("taskUpdate", taskId=d, status="IN_REVIEW", handoverNote=None)
+    do("reviewSubmit", taskId=d, verdict="APPROVE", force=True)
+    do("taskShip", projectId=project)
+    do("taskRevert", taskId=d)
+    do("taskUpdate", taskId=c, status="DONE")
+    do("taskUpdate", taskId=c)
+    do("taskAcknowledge", taskId=c)
+    do("taskRedo", taskId=c)
+    run = {"id": new_run()["id"], "taskId": a, "kind": "IMPLEMENT"}
+    do("runReport", projectId=project, runs=[run | {"changes": [{"isDeleted": True}]}])
+    for _ in range(2):
+        do("runnerReport", projectId=project, state="PAUSED")
     name = do("tokenCreate", "token { name }", role="WRITE", projectIds=[project])["token"]["name"]
     do("tokenRevoke", "token { name }", name=name)
     with Api(planter.api.url, do("tokenCreate", "secret", role="WRITE")["secret"]) as actor:
@@ -168,6 +190,8 @@ def test_a_secret_in_every_string_input_is_found_nowhere(api, other_api, driver)
         return {
             "project": other_api.project(project, parts),
             "tasks": tasks,
+            "runs": other_api.every(project, "runs", RUN),
+            "runners": other_api.project(project, "runners { name reason }"),
             "contexts": [other_api.context(task["ref"]) for task in tasks],
             "events": other_api.every(project, "history", "summary before after worker actor"),
             "replays": [api.do(name, select, **given) for name, select, given in planter.keyed],
@@ -188,7 +212,7 @@ def test_a_secret_in_every_string_input_is_found_nowhere(api, other_api, driver)
 
     assert redact(api, project, word) == preview | {"redacted": True}
 
-    assert preview["taskRefs"] == [f"{project}-{number}" for number in range(1, 9)]
+    assert preview["taskRefs"] == [f"{project}-{number}" for number in range(1, 10)]
     assert (holders(driver, word), places(), found()) == (set(), set(), [])
     assert [event["type"] for event in api.events(project)[revision:]] == ["PROJECT_REDACTED"]
     assert redact(api, project, word)["occurrences"] == 0
@@ -302,3 +326,78 @@ def test_a_large_project_is_redacted_while_writes_copy_the_secret(api, other_api
 
     assert len(answer["taskRefs"]) == size and holders(driver, word) == set()
     assert api.task(f"{project}-1", "description") == {"description": "Gone"}
+
+
+LINES = [
+    "-----BEGIN KEY-----",
+    "MIIEvQ7wBADANBgkqhkiG9w0",
+    "",
+    'a "second" line',
+    "-----END KEY-----",
+]
+KEY = "\n".join(LINES)
+
+
+@pytest.mark.parametrize("given", [KEY, KEY.replace("\n", "\r\n"), textwrap.indent(KEY, "  ")])
+@pytest.mark.parametrize(
+    ("stored", "expected"),
+    [
+        *((f"a {end.join(LINES)} b", "a [redacted] b") for end in ("\r\n", "\r", "\u2028", " ")),
+        *(
+            ("".join(f"{margin}{line}\n" for line in LINES) + "b", f"{margin}[redacted]\nb")
+            for margin in ("    ", "\t", "> > ", "+", "# ", "E   ", "web_1 | 12:00:01 ", "\x1b[31m")
+        ),
+        ("\r\n".join(f'  "{line}\\n" +' for line in LINES), '  "[redacted]\\n" +'),
+        (json.dumps(textwrap.indent(KEY, "> ").replace("\n", "\r\n")), '"> [redacted]"'),
+        (json.dumps(KEY).replace("\\n", "\\\\n"), '"[redacted]"'),
+        ("cut\n" + "\n".join(LINES[3:]), "cut\n[redacted]"),
+        (f"Printing {LINES[1]} now", "Printing [redacted] now"),
+        (f"{LINES[0]} MIIEvQ7wBAD…", "[redacted]…"),
+    ],
+)
+def test_a_secret_of_several_lines_is_found_whatever_lies_between_them(given, stored, expected):
+    redacted = Secret(given.strip()).taken_from(stored)
+    assert redacted in (expected, f"{LINES[0]} {expected}")
+    assert "MIIEvQ" not in redacted and "second" not in redacted
+
+
+def test_an_ordinary_line_of_a_secret_is_left_where_it_stands_alone():
+    text = f"Keys open with {LINES[0]} and, after much else, close with {LINES[-1]} as a rule."
+    assert Secret(KEY).taken_from(text) == text
+
+
+def test_a_key_is_found_indented_in_a_note_and_across_the_reports_of_a_log(api, driver, project):
+    words = [unique("k") for _ in range(3)]
+    key = "".join(f"{word} is a line\n" for word in words)
+    task = api.new_task(project, description=key.replace("\n", "\r\n"))
+    api.update(task, handoverNote=textwrap.indent(key, "    "))
+    api.new_task(project, description=key.partition("\n")[2])
+    run = start(api, project, task, log=key[:4], diff=textwrap.indent(key, "+"))
+    report(api, project, {"id": run, "log": key[4:]})
+
+    redact(api, project, key)
+
+    assert [holders(driver, word) for word in words] == [set()] * 3
+    report(api, project, {"id": run, "log": "more", "logOffset": len(key)})
+    assert run_of(api, run, f"log diff new: log(after: {len(key)})") == {
+        "log": "[redacted]\nmore",
+        "diff": "+[redacted]\n",
+        "new": "more",
+    }
+
+
+def test_the_prompt_does_not_show_what_is_typed(api, project):
+    api.new_task(project, description="first line of it\nhunter2hunter2")
+    ours, theirs = pty.openpty()
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+    variables = environment(PIYAZ_GQL_URL=api.url, PIYAZ_GQL_TOKEN=api.token)
+    with subprocess.Popen([*COMMAND, "redact", project], **streams, env=variables):
+        os.close(theirs)
+        shown = b""
+        while b"Ctrl-D" not in shown:
+            shown += os.read(ours, 1024)
+        os.write(ours, b"first line of it\nhunter2hunter2\n\x04")
+        while b"occurrence" not in shown:
+            shown += os.read(ours, 1024)
+    os.close(ours)
+    assert b"Found 1 occurrence" in shown and b"hunter2" not in shown

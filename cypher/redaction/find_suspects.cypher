@@ -1,4 +1,4 @@
-// Whatever of a project holds a secret's trace, and its size. It looks at the project itself, and
+// Whatever of a project holds a trace of a secret, and its size. It looks at the project itself, and
 // in four ranges, each from just after its first value: tasks by number and by stamp, with the
 // edges that start at them; events, with the edges that they tell of; and receipts by expiry.
 CALL () {
@@ -42,5 +42,6 @@ CALL (kind, n) {
 }
 WITH place, id, reduce(texts = [], key IN keys(stored) |
   CASE WHEN stored[key] IS :: STRING | LIST<STRING> THEN texts + stored[key] ELSE texts END) AS texts
-WHERE any(text IN texts WHERE toLower(text) CONTAINS $args.trace)
+WHERE any(text IN texts WHERE any(lowered IN [toLower(text)] WHERE
+  any(trace IN $args.traces WHERE lowered CONTAINS trace)))
 RETURN collect([place, id, reduce(total = 0, text IN texts | total + size(text))]) AS suspects

@@ -205,8 +205,9 @@ class ProjectRunFields:
         first: First = DEFAULT_PAGE,
         after: After = UNSET,
     ) -> object:
-        asked = (bool(given(is_running)), page(first, after))
-        return await info.context.read(reading.runs_of_project, project, *asked)
+        fetch = reading.running_runs if is_running else reading.runs_of_project
+        asked = page(first, after)
+        return await info.context.read(lambda call: fetch(call.database, project.id, asked))
 
     @resolves(Usage, "What its runs have used.", cost=5)
     @staticmethod

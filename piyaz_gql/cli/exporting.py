@@ -1,9 +1,12 @@
 """`piyaz-gql export`."""
 
 import json
+import os
 import signal
+import stat
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -36,16 +39,25 @@ def export(
     client = Client(url, token)
     if output == STANDARD_STREAM:
         on_terminal = sys.stdout.isatty()
+        _keep_private(sys.stdout.fileno())
         _download(client, project, _write_harmless if on_terminal else write, not on_terminal)
         return
     # Ending by an exception removes the partial file.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     with creating(output) as file:
+        _keep_private(file.fileno())
         lines = _download(client, project, file.write, with_progress=True)
     if as_json:
         show_json({"file": str(output), "lines": lines})
     else:
         tell(f"Wrote {lines:,} lines to {output}.")
+
+
+def _keep_private(descriptor: int) -> None:
+    """An export holds logs and claim tokens. Some file systems have no modes to set."""
+    with suppress(OSError):
+        if sys.platform != "win32" and stat.S_ISREG(os.fstat(descriptor).st_mode):
+            os.fchmod(descriptor, 0o600)
 
 
 def _download(
@@ -60,6 +72,8 @@ def _download(
     with client.request("GET", f"/export/{key}") as response:
         if not (announced := response.headers.get("X-Line-Count", "")).isdecimal():
             raise bad_response(client.url, response.status, b"")
+        if response.headers.get("X-Logs") == "left out":
+            tell("The runs' logs are left out, as they need the write role.")
         count, last_line = 0, b""
         with progress("Exporting", int(announced), with_progress) as advance:
             try:

@@ -1,5 +1,8 @@
 """`piyaz-gql redact`."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 from typer import Argument, Option, Typer
@@ -7,6 +10,7 @@ from typer import Argument, Option, Typer
 from piyaz_gql.cli.options import DEFAULT_URL, AsJson, ProjectId, Token, Url
 from piyaz_gql.cli.texts import FromFile, needed_text
 from piyaz_gql.cli.writing import Writer
+from piyaz_gql.client import ExitCode, Failure
 from piyaz_gql.model.names import counted, listed
 
 commands = Typer()
@@ -29,16 +33,20 @@ def redact(
     url: Url = DEFAULT_URL,
     token: Token = None,
 ) -> None:
-    """Remove a pasted secret from a project and its history.
+    """Remove a pasted secret from a project, its history and its runs.
 
     Without --yes, it only says where the secret is. It takes an admin.
     """
     writer = Writer(url, token, as_json)
+    if sys.platform == "win32" and text is None and file is None and sys.stdin.isatty():
+        raise Failure("This console would show the secret; use --from-file.", ExitCode.USAGE)
+    with _typing_hidden():
+        secret = needed_text("secret", text, file)
     found = writer.send(
         "projectRedact",
         "redacted occurrences taskRefs",
         projectId=project,
-        text=needed_text("secret", text, file),
+        text=secret,
         preview=not yes,
     )
     count, refs = found["occurrences"], found["taskRefs"]
@@ -50,3 +58,20 @@ def redact(
     else:
         result = f"Found {where}. Nothing was changed; --yes redacts them."
     writer.report(found, result)
+
+
+@contextmanager
+def _typing_hidden() -> Iterator[None]:
+    """`getpass` would take only the first line of a key, and leave the rest to the shell."""
+    if sys.platform == "win32" or not sys.stdin.isatty():
+        yield
+    else:
+        import termios
+
+        before = termios.tcgetattr(sys.stdin)
+        hidden = [*before[:3], before[3] & ~termios.ECHO, *before[4:]]
+        termios.tcsetattr(sys.stdin, termios.TCSANOW, hidden)
+        try:
+            yield
+        finally:
+            termios.tcsetattr(sys.stdin, termios.TCSANOW, before)

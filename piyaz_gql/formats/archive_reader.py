@@ -6,26 +6,32 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from piyaz_gql.formats.archive import CLAIM_KEYS, KEYS, TASK_KEYS, TIMES, VERSION
+from piyaz_gql.formats.archive import CLAIM_KEYS, KEYS, TASK_KEYS, TEXT_KEYS, TIMES, VERSION
 from piyaz_gql.formats.bundle import Bundle, settle
 from piyaz_gql.formats.lines import bad_line, json_lines
 from piyaz_gql.formats.times import parse_time
-from piyaz_gql.model import epics, graphs, limits, names
+from piyaz_gql.model import epics, graphs, limits, names, runs
 from piyaz_gql.model.checks import Problems
 from piyaz_gql.model.enums import ClaimKind, EdgeType, ErrorCode, TaskStatus
 from piyaz_gql.model.errors import quoted, refusal
 from piyaz_gql.model.first_format import upgrade_task
 from piyaz_gql.model.inputs import NewRule, NewTask
 from piyaz_gql.model.records import Edge, Event, Project, Task, edge_identity
+from piyaz_gql.model.run_reports import RunnerReport, RunProgress
+from piyaz_gql.model.runs import Run, Runner, RunnerState, RunOutcome, RunTexts, WholeRun
 
 _ADAPTERS: dict[str, TypeAdapter[Any]] = {
     "project": TypeAdapter(Project),
     "task": TypeAdapter(Task),
     "edge": TypeAdapter(Edge),
     "event": TypeAdapter(Event),
+    "run": TypeAdapter(Run),
+    "runner": TypeAdapter(Runner),
+    "texts": TypeAdapter(RunTexts),
 }
 _TIMES = TIMES | {"expires_at"}
-_ENUMS = frozenset({"status", "priority", "edge_type", "type", "kind", "outcome"})
+_UNBOUNDED = _TIMES | {"log_end"}
+_ENUMS = frozenset("status priority edge_type type kind outcome state flag reopens_as".split())
 _LISTS_OF_RECORDS = frozenset({"decisions", "links", "past_attempts", "rules", "notes"})
 _HELD_AS = {ClaimKind.IMPLEMENT: TaskStatus.IN_PROGRESS, ClaimKind.REVIEW: TaskStatus.IN_REVIEW}
 
@@ -45,7 +51,10 @@ class _Reader:
         self._parents: dict[int, int] = {}
         self._lines: dict[int, int] = {}  # of the tasks that have a parent
         self._seen: set[int] = set()  # hashes of what may occur only once
-        self._counts = {"tasks": 0, "edges": 0, "events": 0}
+        self._counts = {"tasks": 0, "edges": 0, "events": 0, "runs": 0, "runners": 0}
+        self._deferred: set[int] = set()
+        self._last_run_number = 0
+        self._runners: list[Runner] = []
 
     def read(self) -> Bundle:
         lines = json_lines(self._path)
@@ -71,10 +80,15 @@ class _Reader:
             raise bad_line(line, "the export is cut off after this line: it has no end line")
         self._check_graph()
         project, statuses, parents = self.project, self._statuses, self._parents
-        tasks = settle(project, self._again("task"), statuses, self._dependencies, parents)
+        tasks = settle(
+            project, self._again("task"), statuses, self._dependencies, parents, self._deferred
+        )
         parent_ids = {self._ids[child]: self._ids[parent] for child, parent in parents.items()}
         edges, events = self._again("edge"), self._again("event")
-        return Bundle(project, tasks, edges, events, statuses.values(), parent_ids)
+        bundle = Bundle(project, tasks, edges, events, statuses.values(), parent_ids)
+        bundle.runs = self._again("run") if self._counts["runs"] else iter(())
+        bundle.runners, bundle.version = self._runners, int(header["version"])
+        return bundle
 
     def _check_graph(self) -> None:
         for child, parent in self._parents.items():
@@ -99,6 +113,8 @@ class _Reader:
             raise ValueError(f"a {kind} has no key {quoted(min(unknown))}")
         if kind == "task":
             self._read_task(values)
+        elif kind == "run":
+            values["kind"] = values.pop("run_kind", None)
         _normalise(values)
         if kind != "project":
             values["project_id"] = self.project.id
@@ -107,7 +123,11 @@ class _Reader:
                 number = self._number(values.get(f"{end}_ref"))
                 _require(number in self._ids, f"no task above is its {end}")
                 values[f"{end}_id"] = self._ids[number]
-        return _ADAPTERS[kind].validate_python(values)
+        record = _ADAPTERS[kind].validate_python(values)
+        if kind != "run":
+            return record
+        texts = {name: values.get(name) for name in TEXT_KEYS}
+        return WholeRun(record, _ADAPTERS["texts"].validate_python(texts))
 
     def _read_task(self, values: dict[str, Any]) -> None:
         """Turns its keys into the fields of a task."""
@@ -120,7 +140,7 @@ class _Reader:
         if claim["token"] is not None:
             _normalise(claim)
             values["claim"] = claim
-        elif claim["expires_at"] is not None:
+        elif claim["expires_at"] is not None:  # how format 2 said that work needs a worker
             values["needs_worker"] = True
         values |= {name: values.pop(key) for name, key in TASK_KEYS.items() if key in values}
 
@@ -131,12 +151,15 @@ class _Reader:
             return names.number_of(ref)
         raise ValueError(f"{quoted(str(ref))} is not a ref of {self.project.identifier}")
 
-    def _check(self, record: Project | Task | Edge | Event, line: int) -> None:
+    def _check(self, record: Project | Task | Edge | Event | WholeRun | Runner, line: int) -> None:
+        if isinstance(record, WholeRun):
+            return self._check_run(*record)
         values = _within_range(record)
+        if isinstance(record, Runner):
+            return self._check_runner(record, values)
         if isinstance(record, Event):
             return self._check_event(record)
-        _require(names.is_uuid(record.id) and record.id == record.id.lower(), "id is not a UUID")
-        self._once("id", record.id)
+        self._check_id(record.id)
         if isinstance(record, Edge):
             return self._check_edge(record)
         problems = Problems()
@@ -155,9 +178,37 @@ class _Reader:
             values["acceptance_criteria"] = [criterion.text for criterion in record.criteria]
         for shape in (type(record), NewTask):
             problems.check(shape, values)
-        causes = dict.fromkeys(error.message for error in problems.found)  # the shapes overlap
-        _require(not causes, " ".join(causes))
-        return None
+        return _require_none(problems)
+
+    def _check_id(self, record_id: str) -> None:
+        _require(names.is_uuid(record_id) and record_id == record_id.lower(), "id is not a UUID")
+        self._once("id", record_id)
+
+    def _check_run(self, run: Run, texts: RunTexts) -> None:
+        self._check_id(run.id)
+        _require(run.number > self._last_run_number, "its number is not above the last run's")
+        self._last_run_number = run.number
+        if run.task_ref is not None:
+            _require(self._number(run.task_ref) in self._ids, "no task above is its task")
+        is_running = run.outcome == RunOutcome.RUNNING
+        has_times = (run.ended_at is None) == is_running == ((run.silent_at or 0) > 0)
+        _require(has_times, "a run has silent_at while it is RUNNING, and ended_at after that")
+        _require(0 <= run.log_end < 2**53, "log_end is out of range")
+        changes = [_within_range(change) for change in texts.changes or ()]
+        problems = Problems()
+        problems.check(RunProgress, _within_range(run) | {"changes": changes})
+        _require_none(problems)
+        self._counts["runs"] += 1
+
+    def _check_runner(self, runner: Runner, values: dict[str, Any]) -> None:
+        self._once("runner", runner.name)
+        _require(runner.state != RunnerState.SILENT, "SILENT is worked out, and never stored")
+        _require(len(self._runners) < runs.RUNNERS, "it has too many runners")
+        problems = Problems()
+        problems.check(RunnerReport, values)
+        _require_none(problems)
+        self._runners.append(runner)
+        self._counts["runners"] += 1
 
     def _check_task(self, task: Task, line: int) -> None:
         self._once("ref", task.ref)
@@ -170,6 +221,10 @@ class _Reader:
         _require(not has_claim or task.status == held_as, f"a task with this claim is {held_as}")
         if task.parent_number is not None:
             self._parents[task.number], self._lines[task.number] = task.parent_number, line
+        for other in filter(None, _numbers_named_by(task)):
+            _require(other <= self.project.last_task_number, f"the task number {other} is too high")
+        if task.held_until is not None:
+            self._deferred.add(task.number)
         self._ids[task.number] = task.id
         self._statuses[task.number] = task.status
         self._counts["tasks"] += 1
@@ -198,7 +253,9 @@ class _Reader:
 
     def _check_end(self, values: dict[str, Any]) -> None:
         for name, count in self._counts.items():
-            _require(values.get(name) == count, f"{name} are missing or extra: {count} were found")
+            _require(
+                values.get(name, 0) == count, f"{name} are missing or extra: {count} were found"
+            )
         _require(0 < self.project.revision == self._counts["events"], "events are missing")
 
     def _once(self, what: str, value: object) -> None:
@@ -207,11 +264,20 @@ class _Reader:
         self._seen.add(key)
 
 
+def _numbers_named_by(task: Task) -> tuple[int | None, ...]:
+    return task.reverts_number, task.reverted_by_number, task.cancelled_with_number
+
+
+def _require_none(problems: Problems) -> None:
+    causes = dict.fromkeys(error.message for error in problems.found)  # shapes may overlap
+    _require(not causes, " ".join(causes))
+
+
 def _within_range(record: Any) -> dict[str, Any]:
     """Returns its fields."""
     values = {name: getattr(record, name) for name in record.__slots__}
     for name, value in values.items():
-        if isinstance(value, int) and name not in _TIMES:
+        if isinstance(value, int) and name not in _UNBOUNDED:
             _require(0 <= value <= limits.LARGEST_INT, f"{name} is out of range")
     return values
 

@@ -20,6 +20,7 @@ from piyaz_gql.formats.times import parse_nanoseconds
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import quoted, refusal
+from piyaz_gql.model.times import iso
 
 _IDS = 5 * limits.PROJECT_TASKS  # skipped ones included
 _SCHEMA = "beads-jsonl/1"
@@ -51,6 +52,7 @@ class _Version(NamedTuple):
     position: int
     reason_to_skip: str | None
     is_over: bool
+    is_pinned: bool
 
     def recency(self, unit: str) -> tuple[int, int]:
         issue = Entry({"updated_at": self.updated_at}, f"{unit} {self.position}", "", Findings())
@@ -61,6 +63,7 @@ class _Version(NamedTuple):
 class _Survey:
     ids_by_position: dict[int, str] = field(default_factory=dict)  # what to import, in order
     over: set[str] = field(default_factory=set)  # skipped, and blocking nothing
+    pinned: set[str] = field(default_factory=set)  # by their status, so they block nothing
     rules: dict[str, str] = field(default_factory=dict)
 
 
@@ -69,17 +72,29 @@ def read_beads(path: Path, spool: Spool, now: int, findings: Findings) -> Import
     survey = _survey(source, findings)
     ids = list(survey.ids_by_position.values())
     holds = Holds(ids, spool, findings)
-    links = Links(ids, survey.over, holds, findings)
+    links = Links(ids, survey.over, survey.pinned, holds, findings)
+    deferred = set()
     for position, values in source:
         if issue_id := survey.ids_by_position.get(position):
             place = f"{source.unit} {position} ({quoted(issue_id)})"
             issue = Entry(values, place, issue_id, findings)
-            holds.add(beads_issue.task_of(issue), beads_issue.holds_of(issue, now))
+            holds.add(task := beads_issue.task_of(issue), beads_issue.holds_of(issue))
+            if task.not_before and task.not_before > now:
+                issue.changed("A deferred task is BLOCKED until its date", iso(task.not_before))
+                deferred.add(len(holds.statuses))
             links.add(issue)
     holds.settle(structure := links.settle())
     title, edges, parents = _common_prefix(ids), structure.edges, structure.parents
     return ImportPlan(
-        "beads", title, ids, holds.statuses, holds.task_at, edges, parents, survey.rules
+        "beads",
+        title,
+        ids,
+        holds.statuses,
+        holds.task_at,
+        edges,
+        parents,
+        survey.rules,
+        deferred=deferred,
     )
 
 
@@ -94,6 +109,8 @@ def _survey(source: _Source, findings: Findings) -> _Survey:
     survey = _Survey()
     current = {}
     for issue_id, version in _newest_versions(source, survey.rules, findings).items():
+        if version.is_pinned:
+            survey.pinned.add(issue_id)
         if not version.reason_to_skip:
             current[version.position] = issue_id
             continue
@@ -120,7 +137,9 @@ def _newest_versions(
             raise issue.refuse("the issue has no id")
         reason = beads_issue.reason_to_skip(issue)
         is_over = bool(reason) and beads_issue.is_over(issue)
-        version = _Version(issue.label("updated_at"), position, reason, is_over)
+        version = _Version(
+            issue.label("updated_at"), position, reason, is_over, beads_issue.is_pinned(issue)
+        )
         if rival := newest.get(issue_id):
             tasks -= not rival.reason_to_skip
             older, version = sorted((rival, version), key=lambda it: it.recency(source.unit))

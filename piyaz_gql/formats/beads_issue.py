@@ -13,7 +13,6 @@ from piyaz_gql.formats.plan import ImportedTask
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import FINISHED, Priority, TaskKind, TaskStatus
 from piyaz_gql.model.links import is_link
-from piyaz_gql.model.times import iso
 
 _NOT_WORK = {"agent", "message", "role", "rig", "convoy"}
 _RECORDS = {"molecule", "mergerequest", "decision", "event"}
@@ -41,7 +40,7 @@ _KNOWN_FIELDS = frozenset(
         *("_type", "id", "title", "description", "design", "acceptance_criteria", "notes"),
         *("status", "priority", "issue_type", "assignee", "estimated_minutes", "external_ref"),
         *("created_at", "updated_at", "close_reason", "defer_until", "labels", "dependencies"),
-        *("comments", "parent", *_FLAGS),
+        *("comments", "parent", "started_at", "closed_at", *_FLAGS),
         *("content_hash", "dependents"),  # these follow from the rest
     }
 )
@@ -65,6 +64,10 @@ def reason_to_skip(issue: Entry) -> str | None:
     if keyword(issue.label("issue_type")) in _NOT_WORK:
         return "An issue of a type that is not work (agent, message, role, rig or convoy)"
     return None
+
+
+def is_pinned(issue: Entry) -> bool:
+    return keyword(issue.label("status")) == "pinned"
 
 
 def is_over(issue: Entry) -> bool:
@@ -93,6 +96,9 @@ def task_of(issue: Entry) -> ImportedTask:
         assignees=issue.texts("assignee"),
         created_at=issue.time("created_at"),
         updated_at=issue.time("updated_at"),
+        started_at=issue.time("started_at"),
+        finished_at=issue.time("closed_at"),
+        not_before=None if status in FINISHED else issue.time("defer_until"),
     )
     if task.category == "gate":
         issue.changed("A gate became a QUESTION")
@@ -103,17 +109,12 @@ def task_of(issue: Entry) -> ImportedTask:
     return fit(task, issue)
 
 
-def holds_of(issue: Entry, now: int) -> Iterator[tuple[Hold, str]]:
+def holds_of(issue: Entry) -> Iterator[tuple[Hold, str]]:
     status = keyword(issue.label("status"))
-    until = issue.time("defer_until")
-    if until and until > now:
-        yield Hold.DEFERRED, f"until {iso(until)}"
-    if status == "deferred" and until:
-        if until <= now:
-            issue.changed("A task whose deferral has run out became PLANNED")
-    elif status == "pinned":
+    has_date = status == "deferred" and issue.time("defer_until")  # which holds it by itself
+    if status == "pinned":
         yield Hold.PINNED, ""
-    elif "review" not in status:
+    elif "review" not in status and not has_date:
         yield from status_holds(issue.label("status"), _STATUSES)
     yield from ((hold, "") for name, hold in _FLAGS.items() if issue.flag(name))
     if issue.flag("dependency_count") and not links_of(issue):

@@ -1,6 +1,9 @@
 """What the links between Beads issues mean here."""
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
+
+import orjson
 
 from piyaz_gql.formats.entry import Entry
 from piyaz_gql.formats.findings import Findings
@@ -9,6 +12,7 @@ from piyaz_gql.formats.keywords import keyword, slug
 from piyaz_gql.formats.relations import Relation, Relations, Structure
 from piyaz_gql.formats.rings import Pair
 from piyaz_gql.model import limits
+from piyaz_gql.model.enums import FINISHED
 from piyaz_gql.model.graphs import adjacency
 from piyaz_gql.model.imported_notes import beads_note
 
@@ -33,20 +37,35 @@ def type_of(link: Entry) -> str:
     return link.label("type") or link.label("dependency_type")
 
 
+def _gate_of(link: Entry) -> str:
+    """Its metadata is an object, or the text of one."""
+    metadata = link.values.get("metadata")
+    if isinstance(metadata, str):
+        with suppress(ValueError):
+            metadata = orjson.loads(metadata)
+    return str(metadata.get("gate", "")).strip() if isinstance(metadata, dict) else ""
+
+
 class Links:
     def __init__(
-        self, ids: Sequence[str], over: Collection[str], holds: Holds, findings: Findings
+        self,
+        ids: Sequence[str],
+        over: Collection[str],
+        pinned: Collection[str],
+        holds: Holds,
+        findings: Findings,
     ) -> None:
         """`over` holds the ids of skipped issues that are closed or deleted."""
         self._ids = ids
         self._numbers = {issue_id: number for number, issue_id in enumerate(ids, 1)}
         self._over = over
+        self._pinned = pinned
         self._holds = holds
         self._findings = findings
         self._relations = Relations(ids, findings)
         self._with_parent_link: set[int] = set()
         self._named_parents: dict[int, str] = {}
-        self._waits: dict[Pair, None] = {}
+        self._waits: dict[Pair, bool] = {}  # whether one closed child is enough
 
     def add(self, issue: Entry) -> None:
         for link in links_of(issue):
@@ -77,19 +96,32 @@ class Links:
         if kind in _PARENT_TYPES:
             self._relations.add(Relation.CHILD, source, target, _PARENT_NOTE)
         elif kind == "waitsfor":
-            self._waits[source, target] = None
+            self._waits[source, target] = keyword(_gate_of(link)) == "anychildren"
         elif kind in _BLOCKING_TYPES:
             note = beads_note(_BLOCKING_TYPES[kind])
-            self._relations.add(Relation.DEPENDENT, source, target, note)
+            self._add_blocker(source, target, note)
         else:
             note = beads_note(slug(spelt)[: limits.LABEL])
             self._relations.add(Relation.RELATED, source, target, note)
+
+    def _add_blocker(self, source: int, target: int, note: str) -> None:
+        is_pinned = self._ids[target - 1] in self._pinned
+        self._relations.add(
+            Relation.RELATED if is_pinned else Relation.DEPENDENT, source, target, note
+        )
+        if is_pinned:
+            self._changed(
+                "A pinned issue blocks nothing, so the link became RELATES_TO", source, target
+            )
+
+    def _changed(self, reason: str, source: int, target: int) -> None:
+        self._findings.changed(reason, f"{self._ids[source - 1]} -> {self._ids[target - 1]}")
 
     def _hold(self, source: int, kind: str, spelt: str, target_id: str) -> None:
         if kind == "conditionalblocks":
             self._holds.hold(source, Hold.FALLBACK, target_id)
         elif kind in _BLOCKING_TYPES:
-            if target_id not in self._numbers and target_id not in self._over:
+            if not any(target_id in known for known in (self._numbers, self._over, self._pinned)):
                 self._holds.hold(source, Hold.OUTSIDE_BLOCKER, target_id)
         elif kind not in _PARENT_TYPES and kind not in _LOOSE_TYPES:
             self._holds.hold(source, Hold.UNKNOWN_LINK, spelt)
@@ -108,13 +140,17 @@ class Links:
     def _add_waits(self) -> None:
         note = beads_note("waits-for")
         children = adjacency(pair[::-1] for pair in self._relations.stated(Relation.CHILD))
-        for source, target in self._waits:
+        for (source, target), is_one_enough in self._waits.items():
             awaited = [child for child in children.get(target, ()) if child != source]
-            for child in awaited:
-                self._relations.add(Relation.DEPENDENT, source, child, note)
-            if awaited:
-                reason = "A waits-for link became a dependency on each child of its target"
-            else:
+            if not awaited:
                 reason = "A waits-for link to an issue with no children became RELATES_TO"
+            elif is_one_enough and any(self._holds.statuses[n - 1] in FINISHED for n in awaited):
+                reason = "A waits-for link for any child became RELATES_TO, as one is closed"
+                awaited = []
+            else:
+                reason = "A waits-for link became a dependency on each child of its target"
+            for child in awaited:
+                self._add_blocker(source, child, note)
+            if not awaited:
                 self._relations.add(Relation.RELATED, source, target, note)
-            self._findings.changed(reason, f"{self._ids[source - 1]} -> {self._ids[target - 1]}")
+            self._changed(reason, source, target)

@@ -1,16 +1,18 @@
 """A whole project, ready to be stored, whichever format it came from."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from piyaz_gql.formats.archive import VERSION
 from piyaz_gql.formats.plan import ImportedTask, ImportPlan
 from piyaz_gql.formats.said import Said, digest, stated_tasks, write_said_rules
 from piyaz_gql.model import epics, limits
-from piyaz_gql.model.enums import EventType, TaskStatus
+from piyaz_gql.model.enums import FINISHED, EventType, TaskStatus
 from piyaz_gql.model.epics import Arc
 from piyaz_gql.model.links import link_to
 from piyaz_gql.model.names import counted, new_id, ref_of
 from piyaz_gql.model.records import Criterion, Edge, Event, Project, Rule, Task
+from piyaz_gql.model.runs import Runner, WholeRun
 
 
 @dataclass
@@ -23,6 +25,9 @@ class Bundle:
     events: Iterator[Event]
     statuses: Collection[TaskStatus]
     parent_ids: dict[str, str]  # by the child's id
+    runs: Iterator[WholeRun] = field(default_factory=lambda: iter(()))  # oldest first
+    runners: list[Runner] = field(default_factory=list)
+    version: int = VERSION  # of the format that its records follow
 
 
 def settle(
@@ -31,9 +36,10 @@ def settle(
     statuses: Mapping[int, TaskStatus],
     dependencies: Collection[Arc],
     parents: Mapping[int, int],
+    deferred: Collection[int],
 ) -> Iterator[Task]:
     """Gives each task its state, and the project its counts."""
-    blocked = epics.with_blockers(statuses, dependencies, parents)
+    blocked = epics.with_blockers(statuses, dependencies, parents, deferred)
     for task in tasks:
         task.has_blockers = task.number in blocked
         task.settle_state()
@@ -63,7 +69,8 @@ def bundle_of(plan: ImportPlan, project: Project, actor: str | None) -> Bundle:
     summary = f"Imported {counts} from a {plan.format} file"
     event = Event(project.id, 1, now, EventType.PROJECT_IMPORTED, summary, actor)
     statuses = dict(enumerate(plan.statuses, 1))
-    tasks = settle(project, _tasks(plan, project, ids), statuses, plan.dependencies(), plan.parents)
+    graph = plan.dependencies(), plan.parents, plan.deferred
+    tasks = settle(project, _tasks(plan, project, ids), statuses, *graph)
     parent_ids = {ids[child]: ids[parent] for child, parent in plan.parents.items()}
     return Bundle(project, tasks, edges, iter([event]), plan.statuses, parent_ids)
 
@@ -111,8 +118,18 @@ def task_of(imported: ImportedTask, project: Project, task_id: str, number: int,
         implementation_plan=imported.implementation_plan,
         execution_record=imported.execution_record,
         handover_note=imported.handover_note,
+        not_before=imported.not_before,
+        is_due=imported.not_before is not None and imported.not_before <= now,
         seen_revision=project.revision,
     )
     if task.status == TaskStatus.IN_PROGRESS:
-        task.worker, task.needs_worker = next(iter(task.assignees), None), True
+        task.worker = next(iter(task.assignees), None)
+    take_times(task, imported)
     return task
+
+
+def take_times(task: Task, imported: ImportedTask) -> None:
+    """Where the file does not say when work was finished, its last change is the best guess."""
+    task.started_at = imported.started_at or task.started_at
+    if task.status in FINISHED:
+        task.finished_at = imported.finished_at or imported.updated_at or task.updated_at

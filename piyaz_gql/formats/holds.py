@@ -15,7 +15,9 @@ from piyaz_gql.model.errors import quoted
 from piyaz_gql.model.graphs import adjacency
 
 _REASONS_IN_A_NOTE = 10
-_IN_PROGRESS = "A task in progress got an expired claim, so it is handed out first"
+_IN_PROGRESS = (
+    "A task in progress is UNCLAIMED, since somebody may be on it; set it PLANNED to hand it out"
+)
 
 
 class Hold(StrEnum):
@@ -24,7 +26,7 @@ class Hold(StrEnum):
     NO_STATUS = "A task with no status"
     UNKNOWN_STATUS = "A task whose status has no counterpart here"
     BY_HAND = "A task marked as blocked, with no open blocker"
-    DEFERRED = "A deferred task"
+    DEFERRED = "A task that is deferred with no date"
     PINNED = "A pinned issue"
     EPHEMERAL = "An ephemeral issue"
     TEMPLATE = "A template"

@@ -29,6 +29,9 @@ class ImportedTask:
     links: list[str] = field(default_factory=list)
     created_at: int | None = None  # milliseconds since 1970, UTC
     updated_at: int | None = None
+    started_at: int | None = None
+    finished_at: int | None = None
+    not_before: int | None = None
 
 
 class ImportedEdge(NamedTuple):
@@ -63,6 +66,7 @@ class ImportPlan:
     # Task Master ids hold their tag only if the file has several. By task: its tag, and its id
     # in a file that is laid out the other way.
     other_ids: dict[int, tuple[str, str]] = field(default_factory=dict)
+    deferred: set[int] = field(default_factory=set)  # whose `not_before` has yet to come
 
     def dependencies(self) -> list[tuple[int, int]]:
         return [edge[:2] for edge in self.edges if edge.edge_type == EdgeType.DEPENDS_ON]

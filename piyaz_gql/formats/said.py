@@ -20,7 +20,7 @@ PLAIN_FIELDS = (
     *("implementation_plan", "execution_record", "handover_note", "tags", "files", "assignees"),
 )
 # Digests are stored in this order, so a new field goes last.
-FIELDS = (*PLAIN_FIELDS, "links", "criteria", "checked_criteria")
+FIELDS = (*PLAIN_FIELDS, "links", "criteria", "checked_criteria", "not_before")
 UNKNOWN = "?"
 
 _NUMBER = r"-?\d{1,10}"
@@ -41,7 +41,7 @@ class Said:
     """Tasks go by their numbers in the project."""
 
     digests: dict[str, str]
-    notes: str  # a digest of its edges' notes
+    notes: str  # a digest of its edges' notes; empty if all this is only assumed
     parent: int | None
     edges: set[int]  # see `edge_key`
 
@@ -60,12 +60,14 @@ class Said:
         if not (parts := _STORED.fullmatch(text or "")):
             return None
         known = zip(FIELDS, parts[1].split(","), strict=False)
-        digests = dict.fromkeys(FIELDS, UNKNOWN) | dict(known)
+        digests = dict.fromkeys(FIELDS, "") | dict(known)
         return cls(digests, parts[2], int(parts[3] or 0) or None, set(map(int, parts[4].split())))
 
     def __str__(self) -> str:
         edges = " ".join(map(str, sorted(self.edges)))
-        return f"{','.join(self.digests.values())};{self.notes};{self.parent or ''};{edges}"
+        # An empty last one is left out, as it was before there was such a field.
+        digests = ",".join(self.digests.values()).removesuffix(",")
+        return f"{digests};{self.notes};{self.parent or ''};{edges}"
 
 
 def stated_tasks(plan: ImportPlan) -> Iterator[Stated]:
@@ -97,6 +99,7 @@ def _values(
     values["links"] = links
     values["criteria"] = [text for text, _ in criteria]
     values["checked_criteria"] = sorted(text for text, checked in criteria if checked)
+    values["not_before"] = task.not_before
     return values
 
 

@@ -1,15 +1,16 @@
 """Takes a secret out of records. Every text is looked at, so a new field needs no entry here."""
 
 import json
-import re
 from dataclasses import fields, is_dataclass, replace
 from enum import Enum
+from itertools import chain
 from typing import Any, TypeVar
 
-from piyaz_gql.model import limits
+from piyaz_gql.model import limits, runs
 from piyaz_gql.model.enums import EdgeType, HintCode
 from piyaz_gql.model.links import Link, is_link
 from piyaz_gql.model.names import is_uuid
+from piyaz_gql.model.secret_finder import SecretFinder
 
 Value = TypeVar("Value")
 
@@ -25,37 +26,33 @@ _OURS = frozenset(
 )
 _NAMES_IN_JSON = frozenset({*EdgeType, *HintCode})
 _LIMITS = {
-    "title": limits.TITLE,
-    "external_id": limits.EXTERNAL_ID,
-    **dict.fromkeys(("branch", "commit"), limits.GIT_NAME),
-    **dict.fromkeys(("files", "paths", "url"), limits.LOCATOR),
-    **dict.fromkeys(("tags", "assignees", "category", "categories", "worker"), limits.LABEL),
-    **dict.fromkeys(("text", "note", "handover_note", "reason", "replaces"), limits.SHORT_TEXT),
+    name: limit
+    for limit, names in [
+        (limits.TITLE, "title"),
+        (limits.EXTERNAL_ID, "external_id"),
+        (limits.GIT_NAME, "branch commit approved_commit rejected_commit landed_commits"),
+        (limits.LOCATOR, "files paths url path deleted_paths"),
+        (limits.LABEL, "tags assignees category categories worker plan_key"),
+        (limits.LABEL, "name runner profile model"),
+        (limits.SHORT_TEXT, "text note handover_note reason replaces unmet_reason approval_note"),
+        (runs.ACTIVITY, "activity"),
+        (runs.LOG_BYTES, "log"),
+        (runs.DIFF_BYTES, "diff"),
+    ]
+    for name in names.split()
 }
-_PLAIN_RUN = re.compile(r"[ !#-&(-\[\]-~]*")  # what no escape or folding of case changes
 
 
 class Secret:
-    """It is found in any letter case, as search would find it, and where quoting has escaped it.
-
-    So is what a title or a message that was cut holds of it: its opening before an ellipsis, or
-    its first line at the end.
-    """
+    """Replaces it in records, and counts the occurrences."""
 
     def __init__(self, text: str) -> None:
         self.occurrences = 0
-        spellings = {text, repr(text)[1:-1], json.dumps(text)[1:-1]}
-        self._spellings = [it.lower() for it in spellings]
-        line = text.splitlines()[0].rstrip()
-        at_end = rf"|{re.escape(line)}\Z" if len(line) >= limits.SHORTEST_SECRET else ""
-        self._whole = re.compile(_any_of(spellings) + at_end, re.IGNORECASE)
-        openings = _any_of({it[: limits.SHORTEST_SECRET] for it in spellings})
-        self._cut = re.compile(rf"(?=((?:{openings})[^…]{{0,{len(text)}}})…)", re.IGNORECASE)
-        # In lower case, and in every text that holds the secret, however that is stored.
-        self.trace: str = max(_PLAIN_RUN.findall(text[: limits.SHORTEST_SECRET]), key=len).lower()
+        self._finder = SecretFinder(text)
+        self.traces = self._finder.traces
 
     def is_in(self, text: str) -> bool:
-        return bool(self._whole.search(text))
+        return bool(self._finder.places_in(text))
 
     def taken_from(self, value: Value, name: str = "") -> Value:
         """A copy of a record, or of the value of a field of that name. Counts the occurrences."""
@@ -90,24 +87,13 @@ class Secret:
         return value
 
     def _clean_text(self, text: str, name: str = "") -> str:
-        cleaned, count = self._marked(text, MARK)
-        if len(cleaned) > _LIMITS.get(name, limits.LONG_TEXT) >= len(text):
-            cleaned, count = self._marked(text, _SHORT_MARK)
-        self.occurrences += count
-        return cleaned
-
-    def _marked(self, text: str, mark: str) -> tuple[str, int]:
-        text, count = self._whole.subn(mark, text)
-        if "…" in text:
-            for found in self._cut.findall(text):
-                if any(spelling.startswith(found.lower()) for spelling in self._spellings):
-                    count += text.count(f"{found}…")
-                    text = text.replace(f"{found}…", f"{mark}…")
-        return text, count
-
-
-def _any_of(texts: set[str]) -> str:
-    return "|".join(map(re.escape, sorted(texts, key=len, reverse=True)))
+        if not (places := self._finder.places_in(text)):
+            return text
+        self.occurrences += len(places)
+        edges = [0, *chain.from_iterable(places), len(text)]
+        kept = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+        is_too_long = len(MARK.join(kept)) > _LIMITS.get(name, limits.LONG_TEXT) >= len(text)
+        return (_SHORT_MARK if is_too_long else MARK).join(kept)
 
 
 def _distinct(items: list[Any]) -> list[Any]:

@@ -6,7 +6,7 @@ from typing import Annotated, Required
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
 from piyaz_gql.model import limits, runs
-from piyaz_gql.model.checks import LABEL, Problems, between, each, elsewhere, shaped, text
+from piyaz_gql.model.checks import LABEL, REMARK, Problems, between, each, elsewhere, shaped, text
 from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import Path, camel
 from piyaz_gql.model.fields import About, Check, Id, Instant
@@ -27,7 +27,6 @@ def _amount(highest: int) -> Check:
 
 
 _COUNT = between(0, limits.LARGEST_INT)
-_REASON = text(runs.REASON, may_be_blank=True)
 _PROJECT = About("The project's UUID or identifier, such as API.")
 _OF_ALL_CHANGES = "By default, as `changes` has it. Send it if that list had to be cut."
 
@@ -70,7 +69,7 @@ class RunProgress(TypedDict, total=False):
     activity: Annotated[
         str | None, About("What it is doing, in a line.", text(runs.ACTIVITY, may_be_blank=True))
     ]
-    reason: Annotated[str | None, About("Why it ended as it did.", _REASON)]
+    reason: Annotated[str | None, About("Why it ended as it did.", REMARK)]
     flaky: Annotated[bool | None, About("Whether a check passed only when it was repeated.")]
     input_tokens: Annotated[float | None, About("In all, so far.", _amount(runs.MOST_TOKENS))]
     output_tokens: Annotated[float | None, About("In all, so far.", _amount(runs.MOST_TOKENS))]
@@ -110,7 +109,7 @@ class RunnerReport(TypedDict, total=False):
     project_id: Required[Annotated[Id, _PROJECT]]
     name: Required[Annotated[str, About("The same after a restart.", LABEL)]]
     state: Required[Annotated[RunnerState, About("Any but SILENT. STOPPED interrupts its runs.")]]
-    reason: Annotated[str | None, About("Why it has paused or stopped.", _REASON)]
+    reason: Annotated[str | None, About("Why it has paused or stopped.", REMARK)]
     paused_until: Annotated[Instant | None, About("When it means to go on.")]
     is_starting: Annotated[
         bool | None, About("It has just started, so the runs that it left are INTERRUPTED.")

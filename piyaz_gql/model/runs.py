@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from piyaz_gql.model.usage import Totals, Usage
 
@@ -11,7 +12,6 @@ RUNS_WITH_TEXTS = 5  # of each task
 RUNS_IN_A_REPORT = 250
 RUNNERS = 50  # of a project; the one that was seen longest ago is forgotten
 ACTIVITY = 1_000
-REASON = 4_000
 DELETED_PATHS = 10
 MOST_TOKENS = 10**12  # of one run
 MOST_DOLLARS = 10**6
@@ -111,6 +111,11 @@ class RunTexts:
     log: str | None = None
     diff: str | None = None
     changes: list[FileChange] | None = None
+
+
+class WholeRun(NamedTuple):
+    run: Run
+    texts: RunTexts
 
 
 @dataclass(slots=True)

@@ -43,11 +43,13 @@ class ExportProject:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         key = request.path_params["project"]
-        async with exports.snapshot(request.state.call, key) as (project, lines):
-            edges = project.depends_on + project.relates_to
+        async with exports.snapshot(request.state.call, key) as found:
             headers = {
-                "Content-Disposition": f'attachment; filename="{project.identifier}.jsonl"',
-                "X-Line-Count": str(3 + project.total + edges + project.revision),
+                "Content-Disposition": f'attachment; filename="{found.project.identifier}.jsonl"',
+                "X-Line-Count": str(found.line_count),
+                "X-Logs": "included" if found.has_logs else "left out",
             }
-            response = StreamingResponse(lines, headers=headers, media_type="application/jsonl")
+            response = StreamingResponse(
+                found.chunks, headers=headers, media_type="application/jsonl"
+            )
             await response(scope, receive, send)

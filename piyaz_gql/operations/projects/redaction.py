@@ -33,6 +33,7 @@ from piyaz_gql.model.records import Project
 from piyaz_gql.model.redacting import MARK, Secret
 from piyaz_gql.model.results import RedactResult
 from piyaz_gql.operations.projects.projects import get_project
+from piyaz_gql.operations.runs import redaction as run_redaction
 from piyaz_gql.operations.services import Call
 
 Stored = Mapping[str, Any]
@@ -162,15 +163,18 @@ async def _search_all(call: Call, project: Project, secret: Secret) -> _Batch:
         some = start, start + _SEARCHED_AT_ONCE
         expiries = _NOTHING if start else (0, _NO_END)
         found |= await _suspects(call.database, project, secret, some, _NOTHING, some, expiries)
+    found |= await run_redaction.suspects(call.database, project.id, secret)
     return _Batch(left=found, searched=searched)
 
 
 async def _suspects(
     runner: Runner, project: Project, secret: Secret, *ranges: tuple[int, int]
 ) -> Suspects:
-    """The database is sent only the secret's trace, so its query log cannot gain the secret."""
+    """The database is sent only the secret's traces, so its query log cannot gain the secret."""
     within = dict(zip(("numbers", "stamps", "revisions", "expiries"), ranges, strict=True))
-    (rows,) = await runner.run("find_suspects", project_id=project.id, trace=secret.trace, **within)
+    (rows,) = await runner.run(
+        "find_suspects", project_id=project.id, traces=secret.traces, **within
+    )
     return {(kind, element_id): size for kind, element_id, size in rows}
 
 
@@ -183,15 +187,20 @@ async def _redact_batch(text: str, preview: bool, earlier: _Batch, write: Write)
         (at + limits.IDEMPOTENCY_SECONDS * 1000 - 1, _NO_END),
     )
     left = earlier.left | await _suspects(write.tx, project, secret, _NOTHING, *since)
-    (rows,) = await write.tx.run("read_suspects", project_id=project.id, suspects=_take_some(left))
+    some = _take_some(left)
+    of_runs = [suspect for suspect in some if suspect[0] in run_redaction.KINDS]
+    others = [suspect for suspect in some if suspect[0] not in run_redaction.KINDS]
+    (rows,) = await write.tx.run("read_suspects", project_id=project.id, suspects=others)
     found = [
         (kind, element_id, changes, ref)
         for kind, element_id, stored, ref in rows
         if (changes := _PLACES[kind](secret, stored))
     ]
     refs = [ref for *_, ref in found if ref]
+    if of_runs:
+        refs += await run_redaction.redact(write.tx, project.id, secret, of_runs, preview)
     searched = _Searched(project.revision, project.stamp, write.now)
-    if found and not preview:
+    if secret.occurrences and not preview:
         await _keep_external_ids_apart(write, [it[2:] for it in found if it[0] == "task"])
         # The event makes every process drop what it has kept, and its save raises the stamp.
         searched = _Searched(project.revision, project.stamp + 1, write.now)

@@ -33,19 +33,19 @@ async def find_run(call: Call, key: str) -> Run | None:
     return next((run for run in found if call.caller.sees(run.project_id)), None)
 
 
-async def runs_of_project(
-    call: Call, project: Project, only_running: bool, window: Window
-) -> Page[Run]:
+async def running_runs(statements: Statements, project_id: str, window: Window) -> Page[Run]:
     before = window.start(_ORDER, _NO_END)
-    if only_running:
-        found = await stored.list_runs(call.database, "list_running_runs", project_id=project.id)
-        return _page(window, [run for run in found if run.number < before], len(found))
+    found = await stored.list_runs(statements, "list_running_runs", project_id=project_id)
+    return _page(window, [run for run in found if run.number < before], len(found))
+
+
+async def runs_of_project(statements: Statements, project_id: str, window: Window) -> Page[Run]:
     return await read_whole(
-        call.database,
+        statements,
         "list_project_runs",
         lambda rows, total: _page(window, RUN.read_all(rows), total),
-        project_id=project.id,
-        before=before,
+        project_id=project_id,
+        before=window.start(_ORDER, _NO_END),
         limit=window.fetch,
         fields=RUN.stored,
     )

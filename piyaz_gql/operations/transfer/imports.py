@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any, NamedTuple, TypeVar
@@ -13,12 +14,16 @@ from neo4j.exceptions import ConstraintError
 from piyaz_gql.database.connection import Transaction
 from piyaz_gql.database.hidden_projects import HiddenProject
 from piyaz_gql.database.rows import edge_row, properties_of
+from piyaz_gql.formats.archive import VERSION
 from piyaz_gql.formats.archive_reader import read_archive
 from piyaz_gql.formats.beads import read_beads
 from piyaz_gql.formats.bundle import Bundle, bundle_of
 from piyaz_gql.formats.detect import detect_format
 from piyaz_gql.formats.findings import Findings
+from piyaz_gql.formats.issues import read_issues
 from piyaz_gql.formats.plan import ImportPlan
+from piyaz_gql.formats.plans.markdown import read_markdown
+from piyaz_gql.formats.plans.ralph import read_ralph
 from piyaz_gql.formats.spool import Spool
 from piyaz_gql.formats.taskmaster import read_taskmaster
 from piyaz_gql.model import limits
@@ -27,8 +32,11 @@ from piyaz_gql.model.enums import EdgeType, ErrorCode, Role
 from piyaz_gql.model.errors import Refusal, Unavailable, refusal
 from piyaz_gql.model.names import is_uuid, lookup_key, new_id, ref_of
 from piyaz_gql.model.records import Project
+from piyaz_gql.model.runs import WholeRun
 from piyaz_gql.operations.projects.projects import choose_identifier, find_projects, publish
+from piyaz_gql.operations.runs.ledger import Ledger
 from piyaz_gql.operations.services import Call
+from piyaz_gql.operations.transfer import first_imports
 from piyaz_gql.operations.transfer.batches import BATCH_CHARACTERS
 from piyaz_gql.operations.transfer.reports import Contents, report
 
@@ -70,13 +78,14 @@ async def import_file(
         check(Project, {"title": given})
     if identifier is not None:
         await choose_identifier(call.database, identifier, "")
-    file_format = await asyncio.to_thread(detect_format, upload.path)
+    file_format: str = await asyncio.to_thread(detect_format, upload.path)
     findings = Findings()
     if file_format == "archive":
         bundle = await asyncio.to_thread(read_archive, upload.path)
         await _check_restorable(call, project := bundle.project, identifier, title)
     else:
         plan = await read_plan(call, file_format, upload, findings)
+        file_format = plan.format
         title = title or plan.title or default_title or identifier or "Imported tasks"
         title = title[: limits.TITLE]
         cited = set(map(_identifier_in, plan.ids))
@@ -98,7 +107,13 @@ async def import_file(
 async def read_plan(call: Call, file_format: str, upload: Upload, findings: Findings) -> ImportPlan:
     if file_format == "beads":
         return await asyncio.to_thread(read_beads, *upload, call.database.now(), findings)
-    return await asyncio.to_thread(read_taskmaster, *upload, findings)
+    readers = {
+        "taskmaster": read_taskmaster,
+        "markdown": read_markdown,
+        "ralph": read_ralph,
+        "issues": read_issues,
+    }
+    return await asyncio.to_thread(readers[file_format], *upload, findings)
 
 
 def _identifier_in(name: str) -> str:
@@ -153,14 +168,38 @@ async def _store(call: Call, bundle: Bundle) -> None:
         await _send(space, "events", bundle.events, properties_of)
         await _link_families(space, "children", list(bundle.parent_ids))
         await _link_families(space, "parents", list(dict.fromkeys(bundle.parent_ids.values())))
+        await _restore_runs(space, bundle)
+        if bundle.version < VERSION:
+            await first_imports.upgrade_project(call.database, project)
         await space.transact(reveal)
     except (Refusal, ConstraintError) as error:
         with suppress(Unavailable):  # the sweep clears up after any other failure
             await space.discard()
         if isinstance(error, ConstraintError):
-            message = "A task of this export has the id of a task that is already here."
+            message = "A task or run of this export has the id of one that is already here."
             raise refusal(ErrorCode.IDENTIFIER_TAKEN, message) from None
         raise
+
+
+async def _restore_runs(space: HiddenProject, bundle: Bundle) -> None:
+    async def store(tx: Transaction, batch: list[WholeRun]) -> None:
+        ledger = await Ledger.lock(tx, bundle.project.id)
+        ledger.counters.runners = bundle.runners
+        for run, texts in batch:
+            ledger.add(run)
+            ledger.set_texts(run, texts)
+        await ledger.save()
+
+    def size(whole: WholeRun) -> int:
+        texts = whole.texts
+        return _characters_in([texts.log, texts.diff, [it.path for it in texts.changes or ()]])
+
+    while True:
+        batch = await asyncio.to_thread(_next_batch, bundle.runs, size)
+        if batch or bundle.runners:
+            await space.transact(partial(store, batch=batch))
+        if not batch:
+            return
 
 
 async def _link_families(space: HiddenProject, side: str, ids: list[str]) -> None:
@@ -172,20 +211,25 @@ async def _send(
     space: HiddenProject, name: str, items: Iterator[Item], to_row: Callable[[Item], Any]
 ) -> None:
     """Prepares each batch in a thread while the database stores the one before."""
+    rows = map(to_row, items)
 
-    def next_batch() -> list[Any]:
-        batch, characters = [], 0
-        for item in items:
-            batch.append(row := to_row(item))
-            characters += _characters_in((row if isinstance(row, dict) else row[-1]).values())
-            if len(batch) == _BATCH_ITEMS or characters > BATCH_CHARACTERS:
-                break
-        return batch
+    def size(row: Any) -> int:
+        return _characters_in((row if isinstance(row, dict) else row[-1]).values())
 
-    batch = await asyncio.to_thread(next_batch)
+    batch = await asyncio.to_thread(_next_batch, rows, size)
     while batch:
         storing = space.run("store_batch", **{name: batch})
-        _, batch = await asyncio.gather(storing, asyncio.to_thread(next_batch))
+        _, batch = await asyncio.gather(storing, asyncio.to_thread(_next_batch, rows, size))
+
+
+def _next_batch(items: Iterator[Item], size: Callable[[Item], int]) -> list[Item]:
+    batch, characters = [], 0
+    for item in items:
+        batch.append(item)
+        characters += size(item)
+        if len(batch) == _BATCH_ITEMS or characters > BATCH_CHARACTERS:
+            break
+    return batch
 
 
 def _characters_in(values: Iterable[Any]) -> int:

@@ -1,24 +1,22 @@
 """Which task of a file is which task of a project."""
 
-import re
+import asyncio
 from dataclasses import dataclass, field
 from itertools import islice
 
 from piyaz_gql.database.connection import Runner
-from piyaz_gql.database.rows import Columns
 from piyaz_gql.formats.plan import ImportPlan
-from piyaz_gql.formats.said import Said, digests_of, stated_values, stored_values
+from piyaz_gql.formats.plans.assembly import WrittenPlan
+from piyaz_gql.formats.plans.recognising import recognise
+from piyaz_gql.formats.said import UNKNOWN, Said, digests_of, stated_values, stored_values
 from piyaz_gql.formats.taskmaster import FIRST_TAG
-from piyaz_gql.model.enums import ErrorCode, EventType
+from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import Refusal, refusal
 from piyaz_gql.model.names import number_of, ref_of
-from piyaz_gql.model.records import Event, Project
+from piyaz_gql.model.records import Project
 from piyaz_gql.operations.transfer import batches
 
 _BATCH = 5_000
-_OUTLINE = Columns(Event, ("revision", "type", "task_ref", "target_task_ref"))
-_OPENING = Columns(Event, ("revision", "type", "summary"))
-_TASKS_IMPORTED = re.compile(r"Imported (\d{1,6}) tasks")
 _FEWEST_TO_COMPARE, _MOST_TO_COMPARE = 5, 100
 
 
@@ -30,12 +28,9 @@ class Stock:
     numbers: dict[str, int] = field(default_factory=dict)  # by external id
     said: dict[int, str] = field(default_factory=dict)
     gaps: list[int] = field(default_factory=list)
-    # The first release kept nothing of what the source said, for the tasks that it imported.
-    of_first_release: set[int] = field(default_factory=set)
-    edges_changed_here: set[tuple[int, int]] = field(default_factory=set)  # of those tasks
 
     def is_imported(self, number: int) -> bool:
-        return number in self.said or number in self.of_first_release
+        return number in self.said
 
 
 @dataclass
@@ -56,30 +51,17 @@ async def take_stock(runner: Runner, project: Project) -> Stock:
         stock.gaps += sorted(set(range(first, last + 1)).difference(row[0] for row in rows))
         stock.numbers |= {name: number for number, name, _ in rows if name is not None}
         stock.said |= {number: said for number, _, said in rows if said is not None}
-    if len(stock.said) < len(stock.numbers):
-        await _recall_first_release(runner, stock)
     return stock
 
 
-async def _recall_first_release(runner: Runner, stock: Stock) -> None:
-    first, *_ = await anext(batches.events(runner, stock.project, _OPENING))
-    count = _TASKS_IMPORTED.match(first.summary)
-    if first.type == EventType.PROJECT_IMPORTED and count:
-        unsaid = (number for number in stock.numbers.values() if number not in stock.said)
-        stock.of_first_release = {number for number in unsaid if number <= int(count[1])}
-    if stock.of_first_release:
-        async for events in batches.events(runner, stock.project, _OUTLINE):
-            stock.edges_changed_here.update(
-                (number_of(event.task_ref), number_of(event.target_task_ref))
-                for event in events
-                if event.type.startswith("EDGE") and event.task_ref and event.target_task_ref
-            )
-
-
 async def match(runner: Runner, stock: Stock, plan: ImportPlan) -> Match:
+    if isinstance(plan, WrittenPlan):
+        return await _match_among_plans(runner, stock, plan)
     numbers = [0, *(stock.numbers.get(name, 0) for name in plan.ids)]
     renamed = await _match_other_ids(runner, stock, plan, numbers)
     deleted = await _match_deleted(runner, stock, plan, numbers)
+    if plan.format == "issues":  # they join any project, and a closed one is not news
+        return Match(numbers, renamed, deleted, {})
     matched = set(numbers)
     left = {
         number: name
@@ -90,6 +72,15 @@ async def match(runner: Runner, stock: Stock, plan: ImportPlan) -> Match:
         raise _another_file(stock, "no id")
     if plan.format == "taskmaster" and await _shares_only_ids(runner, stock, plan, numbers):
         raise _another_file(stock, "ids but hardly a title or description")
+    return Match(numbers, renamed, deleted, left)
+
+
+async def _match_among_plans(runner: Runner, stock: Stock, plan: WrittenPlan) -> Match:
+    """The project's other plans are none of this file's business."""
+    numbers, renamed, members = await asyncio.to_thread(recognise, plan, stock.numbers, stock.said)
+    deleted = await _match_deleted(runner, stock, plan, numbers)
+    gone = members.difference(numbers)
+    left = {number: name for name, number in stock.numbers.items() if number in gone}
     return Match(numbers, renamed, deleted, left)
 
 
@@ -107,7 +98,8 @@ async def _shares_only_ids(
     """Every Task Master file counts from 1, so its ids do not tell it from another project's."""
     shared = ((number, place) for place, number in enumerate(numbers) if stock.is_imported(number))
     positions = dict(islice(shared, _MOST_TO_COMPARE))
-    before = {n: said.digests for n in positions if (said := Said.read(stock.said.get(n)))}
+    known = {n: said.digests for n in positions if (said := Said.read(stock.said.get(n)))}
+    before = {n: digests for n, digests in known.items() if digests["title"] != UNKNOWN}
     unsaid = sorted(positions.keys() - before.keys())
     async for task, _ in batches.tasks_with_edges(runner, stock.project.id, unsaid):
         before[task.number] = digests_of(stored_values(task))

@@ -31,6 +31,7 @@ from piyaz_gql.operations.transfer import imports, matching, memories, staging
 from piyaz_gql.operations.transfer.batches import BATCH_CHARACTERS
 from piyaz_gql.operations.transfer.imports import Upload
 from piyaz_gql.operations.transfer.matching import Match, Stock
+from piyaz_gql.operations.transfer.rehearsal import Rehearsal
 from piyaz_gql.operations.transfer.reports import Contents, Tally, entry, report
 from piyaz_gql.operations.transfer.weighing import Batch, Scales, Weighed
 
@@ -76,7 +77,7 @@ async def import_into(
     )
     edges = Counter(edge.edge_type for edge in plan.edges)
     contents = Contents(Counter(plan.statuses), edges, len(plan.parents))
-    return report(file_format, dry_run, project, contents, findings) | {
+    return report(plan.format, dry_run, project, contents, findings) | {
         "difference": run.tally.as_json()
     }
 
@@ -148,14 +149,23 @@ class _Run:
         self._has_written = False
 
     async def preview(self) -> None:
-        database, scales = self._call.database, self._scales
-        if rules := self._plan.rules:
-            self.tally.add((await memories.weigh_rules(database, self._project, rules)).entries)
+        scales, rehearsal = self._scales, Rehearsal()
         new = [position for position in self._changed.positions if not scales.numbers[position]]
         for position, number in zip(new, count(self._project.last_task_number + 1)):
             scales.learn(position, number)
+        leavers = self._leavers
+        await self._preview_once(rehearsal.note)
+        if await rehearsal.refuses_some(self._call.database, self._project):
+            self.tally, self._leavers = Tally(), leavers
+            await self._preview_once(rehearsal.leave_out)
+
+    async def _preview_once(self, look_at: Callable[[Weighed], None]) -> None:
+        database, scales = self._call.database, self._scales
+        if rules := self._plan.rules:
+            self.tally.add((await memories.weigh_rules(database, self._project, rules)).entries)
         for batch in self._batches(self._changed.in_batches(self._changed.positions)):
             for one in await scales.weigh(database, self._project, database.now(), batch):
+                look_at(one)
                 self.tally.add([*scales.applied(one), *scales.kept(one)])
 
     async def apply(self) -> None:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from piyaz_gql.database.changes import Write
+from piyaz_gql.formats.bundle import take_times
 from piyaz_gql.formats.difference import Item, WantedEdge, Why
 from piyaz_gql.formats.holds import held_note
 from piyaz_gql.formats.said import digest
@@ -63,6 +64,8 @@ async def _stage_the_rest(
     for one in batch:
         if one.is_new:
             plans.add_task(write, one.task)
+            one.task.started_at = None
+            _take_status_as_imported(one)
     for one in batch:
         task, found = one.task, one.difference
         write.edit_task(task)
@@ -118,6 +121,14 @@ def _change(write: Write, one: Weighed, before: Task) -> None:
         changes.append(Change("parentId", before.parent_ref, task.parent_ref))
     updates.note_outside_edit(write, task, before, changes, None)
     apply_changes(write, task, before, changes)
+    if task.status != before.status:
+        _take_status_as_imported(one)
+
+
+def _take_status_as_imported(one: Weighed) -> None:
+    one.task.needs_worker = False  # somebody may be on it in the source
+    if one.source:
+        take_times(one.task, one.source)
 
 
 def _hold_back(one: Weighed) -> None:

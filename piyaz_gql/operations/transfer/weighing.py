@@ -8,13 +8,14 @@ from piyaz_gql.database.connection import Runner
 from piyaz_gql.formats import difference
 from piyaz_gql.formats.bundle import task_of
 from piyaz_gql.formats.difference import Difference, Item, WantedEdge
-from piyaz_gql.formats.plan import ImportPlan
-from piyaz_gql.formats.said import Said, Stated, digest, edge_key
+from piyaz_gql.formats.plan import ImportedTask, ImportPlan
+from piyaz_gql.formats.said import Said, Stated, digest
 from piyaz_gql.model import epics
 from piyaz_gql.model.enums import FINISHED, UNDER_WAY, EdgeType, TaskStatus
 from piyaz_gql.model.errors import camel
 from piyaz_gql.model.names import new_id, number_of, ref_of
 from piyaz_gql.model.records import Edge, Project, Task
+from piyaz_gql.model.times import iso
 from piyaz_gql.operations.transfer import batches
 from piyaz_gql.operations.transfer.matching import Match, Stock
 from piyaz_gql.operations.transfer.reports import Action, entry
@@ -36,6 +37,7 @@ class Weighed:
     difference: Difference
     is_new: bool = False
     is_provisional: bool = False  # a later round has more to do
+    source: ImportedTask | None = None
 
 
 class Scales:
@@ -95,7 +97,9 @@ class Scales:
             stated = _with_status(stated, TaskStatus.DRAFT)
         task = task_of(stated.task, project, new_id(), numbers[stated.position], now)
         found = difference.of_new_task(stated, numbers)
-        return Weighed(stated.position, task, stated.task.external_id, found, True, waits)
+        return Weighed(
+            stated.position, task, stated.task.external_id, found, True, waits, stated.task
+        )
 
     def _stored(
         self,
@@ -106,7 +110,7 @@ class Scales:
         now: int,
         batch: Batch,
     ) -> Weighed:
-        said = Said.read(task.imported) or self._assumed(stated, numbers, task, edges)
+        said = Said.read(task.imported) or difference.assumed(task, edges, is_unchanged=False)
         found = difference.of_stored_task(stated, numbers, task, edges, said, now)
         status = stated.task.status
         is_ours = said.digests["status"] != digest(task.status) or task.has_live_claim(now)
@@ -117,23 +121,19 @@ class Scales:
         if is_provisional := status != stated.task.status:
             provisional = _with_status(stated, status)
             found = difference.of_stored_task(provisional, numbers, task, edges, said, now)
-        if task.imported is None and task.number in self.stock.of_first_release:
+        if task.imported and not said.notes:  # the first release imported it, and had no parents
             self._make_way_for_parents(stated.position, edges, found)
         if task.external_id != stated.task.external_id:
             found.fields.append(Item("external_id", task.external_id, stated.task.external_id))
-        return Weighed(stated.position, task, stated.task.external_id, found, False, is_provisional)
-
-    def _assumed(self, stated: Stated, numbers: list[int], task: Task, edges: list[Edge]) -> Said:
-        was_imported = task.number in self.stock.of_first_release
-        changed = self.stock.edges_changed_here
-        untouched = [e for e in edges if (task.number, number_of(e.target_ref)) not in changed]
-        said = difference.assumed(task, untouched, was_imported and task.version == 1)
-        said.edges.update(
-            edge_key(edge.edge_type, numbers[edge.target])
-            for edge in stated.edges
-            if (task.number, numbers[edge.target]) in changed
+        return Weighed(
+            stated.position,
+            task,
+            stated.task.external_id,
+            found,
+            False,
+            is_provisional,
+            stated.task,
         )
-        return said
 
     def _make_way_for_parents(self, position: int, edges: list[Edge], found: Difference) -> None:
         """An edge that stood for a parent and was given a real note keeps it, as RELATES_TO."""
@@ -169,7 +169,9 @@ class Scales:
 
     def _entry(self, action: Action, weighed: Weighed, item: Item) -> dict[str, Any]:
         here, file = item.here, item.file
-        if item.field == "parent" or isinstance(item.field, EdgeType):
+        if item.field == "not_before":
+            here, file = (time and iso(time) for time in (here, file))
+        elif item.field == "parent" or isinstance(item.field, EdgeType):
             here, file = (number and self._name(number) for number in (here, file))
         return entry(
             action,

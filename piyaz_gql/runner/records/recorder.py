@@ -55,7 +55,11 @@ class Recorder:
         if isinstance(paused_until, int | float):
             paused_until = datetime.fromtimestamp(paused_until, UTC)
         until = paused_until and paused_until.astimezone(UTC).isoformat()
-        self._state = {"state": state, "reason": fitted(reason, runs.REASON), "pausedUntil": until}
+        self._state = {
+            "state": state,
+            "reason": fitted(reason, limits.SHORT_TEXT),
+            "pausedUntil": until,
+        }
 
     def start(
         self, task_ref: str | None, kind: str, worker: str, profile: str | None = None

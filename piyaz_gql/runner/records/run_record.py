@@ -84,7 +84,7 @@ class RunRecord:
             if self._ended_at is None:
                 self._ended_at = monotonic()
                 self._add_to_log(self._decoder.decode(b"", final=True))
-                why = fitted(reason, runs.REASON)
+                why = fitted(reason, limits.SHORT_TEXT)
                 self._unsent |= {"outcome": outcome, "reason": why, "flaky": flaky}
         self._on_news(self)
 
