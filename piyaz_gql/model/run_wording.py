@@ -1,7 +1,7 @@
 """Runs and runners in words, the same in the digest, in briefings and on the command line."""
 
 from piyaz_gql.model.names import counted
-from piyaz_gql.model.runs import Run, RunnerState, RunOutcome
+from piyaz_gql.model.runs import Run, RunnerState, RunOutcome, RunSummary
 from piyaz_gql.model.times import to_the_minute
 
 _CHECK_RESULTS = {
@@ -44,3 +44,11 @@ def describe_check(run: Run) -> str:
     """What follows "The check"."""
     result = _CHECK_RESULTS[run.outcome] + (" only when it was repeated" if run.flaky else "")
     return result + (f": {run.reason}" if run.reason else "")
+
+
+def describe_failed_reviews(summary: RunSummary) -> str | None:
+    if summary.failed_reviews < 2:
+        return None
+    reason = summary.last_review and summary.last_review.reason
+    failing = f"Its reviewer keeps failing ({summary.failed_reviews} times in a row)"
+    return f"{failing}: {reason}" if reason else f"{failing}."

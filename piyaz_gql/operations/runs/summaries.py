@@ -5,6 +5,8 @@ from collections.abc import Sequence
 
 from piyaz_gql.database.connection import Database
 from piyaz_gql.database.connection import Runner as Statements
+from piyaz_gql.model.records import Task
+from piyaz_gql.model.run_wording import describe_failed_reviews
 from piyaz_gql.model.runs import Runner, RunSummary
 from piyaz_gql.model.usage import Totals, slots_of, totals_since
 from piyaz_gql.operations.runs import stored
@@ -50,3 +52,17 @@ async def summaries(
         ).items():
             changed[run_id].changes = texts.changes or []
     return result
+
+
+async def failing_reviews(statements: Statements, tasks: Sequence[Task]) -> dict[str, str]:
+    """By ref, a sentence for each of these tasks in review whose reviewer keeps failing."""
+    by_project: dict[str, list[str]] = {}
+    for task in tasks:
+        if task.review_attempts:
+            by_project.setdefault(task.project_id, []).append(task.ref)
+    return {
+        ref: sentence
+        for project_id, refs in by_project.items()
+        for ref, summary in (await summaries(statements, project_id, refs)).items()
+        if (sentence := describe_failed_reviews(summary))
+    }
