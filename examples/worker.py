@@ -17,30 +17,29 @@ CONTEXT = "context(depth: AGENT) { markdown revision }"
 
 def work_on(client: Client, task: dict, claim_token: str, command: list[str]) -> str:
     context = task["context"]
-    with Lease(client, task["ref"], claim_token, every=LEASE_SECONDS / 3) as lease:
-        while True:
-            agent = subprocess.run(
-                command, input=context["markdown"].encode(), stdout=subprocess.PIPE
-            )
+    while True:
+        with Lease(client, task["ref"], claim_token, every=LEASE_SECONDS / 3) as lease:
+            briefing = context["markdown"].encode()
+            agent = subprocess.run(command, input=briefing, stdout=subprocess.PIPE)
             lease.renew()
-            if lease.lost:
-                return "was taken over, so it is dropped"
-            if agent.returncode or not lease.stale:
-                break
-            # What it builds on changed meanwhile, so the agent runs again on the new briefing.
-            query = f"query($id: ID!) {{ task(id: $id) {{ {CONTEXT} }} }}"
-            context = client.get("task.context", query, id=task["ref"])
-            client.mutate("taskUpdate", **lease.held, acknowledgeRevision=context["revision"])
-
-    record = agent.stdout.decode(errors="replace").strip()
-    if agent.returncode or not record:
-        trouble = f"The agent ended with status {agent.returncode}, and no result."
-    else:
+        if lease.lost:
+            return "was taken over, so it is dropped"
+        record = agent.stdout.decode(errors="replace").strip()
+        if agent.returncode or not record:
+            trouble = f"The agent ended with status {agent.returncode}, and no result."
+            break
+        work = {"executionRecord": record, "acknowledgeRevision": context["revision"]}
         try:
-            client.mutate("taskUpdate", **lease.held, status="IN_REVIEW", executionRecord=record)
+            client.mutate("taskUpdate", **lease.held, **work, status="IN_REVIEW")
             return "is in review"
         except Refused as refusal:
-            trouble = str(refusal)
+            if refusal.code != "STALE_CONTEXT":
+                trouble = str(refusal)
+                break
+        # What it builds on changed meanwhile, so the agent runs again on the new briefing.
+        query = f"query($id: ID!) {{ task(id: $id) {{ {CONTEXT} }} }}"
+        context = client.get("task.context", query, id=task["ref"])
+
     client.mutate("claimRelease", **lease.held, handoverNote=f"{trouble}\n\n{record[-5_000:]}")
     return f"was released. {trouble}"
 

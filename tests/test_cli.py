@@ -112,6 +112,17 @@ def test_an_empty_list_is_a_success(cli, project):
     assert "No task is blocked." in cli.on_terminal("blocked", project)
 
 
+def test_the_project_in_piyaz_toml_is_the_default(cli, api, tmp_path):
+    project, ref = api.graph("A>B C(in_review)")
+    assert "piyaz.toml" in cli.fails(2, "ready")
+    (tmp_path / ".git").mkdir()
+    (tmp_path / "piyaz.toml").write_text(f'project = "{project}"')
+    for command in "ready blocked path list overview graph inbox".split():
+        assert cli(command) == cli(command, project) != ""
+    assert project in cli("log") and project in cli("configure") and cli("rule", "list") == ""
+    assert cli.rows("claim", "--worker", "ann", "--quiet")[0][0] == ref["B"]
+
+
 def test_lists_go_on_past_a_page(cli, api, project):
     parts = {f"part{n}": {"title": "A part"} for n in range(260)}
     api.plan(project, {**parts, "all": {"title": "All"}}, [edge("all", key) for key in parts])
@@ -208,6 +219,7 @@ def test_import_says_what_is_wrong(cli):
 
 def test_a_refusal_is_heard_in_the_middle_of_an_upload(cli, tmp_path):
     with (tmp_path / "large.jsonl").open("wb") as file:
+        file.write(BEADS.encode())
         file.truncate(50 * 2**20)
     assert "not known" in cli.fails(4, "import", "large.jsonl", "--token", "wrong")
 

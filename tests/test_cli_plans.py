@@ -178,6 +178,12 @@ def test_a_file_that_would_be_misread_is_refused(errors, text, cause):
     assert cause in errors(text)[0]
 
 
+def test_markdown_is_sent_on_to_import_and_draft(cli, project, tmp_path):
+    (tmp_path / "TODO.md").write_text("# Shop\n- One\n- Two\n")
+    assert "piyaz-gql import TODO.md" in cli.fails(1, "plan", project, "TODO.md")
+    assert "piyaz-gql draft" in cli.fails(1, "plan", project, "-", stdin="- [ ] One\n- [x] Two")
+
+
 def test_comments_and_commas_that_lose_no_word_of_a_text_are_fine(read):
     (task,) = read("""# About the plan
 - title: "Show the # of items"  # quoted

@@ -1,5 +1,6 @@
 """The commands that write, used as a lead, coders and a reviewer would."""
 
+import json
 import re
 import shlex
 
@@ -117,11 +118,11 @@ def test_a_rejection_and_then_an_approval(cli, api):
     assert api.task(ref, "branch commit acceptanceCriteria { checked }") == {
         "branch": "pay",
         "commit": "4f2a9c1",
-        "acceptanceCriteria": [{"checked": True}, {"checked": False}],
+        "acceptanceCriteria": [{"checked": False}, {"checked": False}],
     }
     second = cli.json("claim", project, "--worker", "cy")
     assert "It rounds twice" in second["task"]["context"]["markdown"]
-    cli("done", ref, "--claim", second["claimToken"], "--check", "c2")
+    cli("done", ref, "--claim", second["claimToken"], "--check", "c1,c2")
     assert cli("approve", ref) == f"{ref} is DONE.\n"
     cli.fails(7, "claim", project, "--worker", "ann", "--wait", "1h")
     assert ref in cli("log", project, "--since", "1h")
@@ -134,11 +135,58 @@ def test_a_worker_catches_up(cli, api):
     task, token = claimed(cli, project)
     cli.fails(6, "claim", project, "--worker", "bob")
     api.update(ref["B"], executionRecord="The schema changed")
-    assert f"piyaz-gql changes {task}" in cli.run("renew", task, "--claim", token).stderr
-    changes = cli.run("changes", task)
+    assert "Only its worker" in cli.fails(1, "changes", task, "--acknowledge")
+    told = cli.run("renew", task, "--claim", token).stderr
+    changes = cli.run(*told.partition("piyaz-gql ")[2].split())
     assert "The schema changed" in changes.stdout
     cli(*changes.stderr.partition("piyaz-gql ")[2].split())
     assert not api.task(task)["stale"]
+
+
+def test_stale_work_is_not_finished_until_its_worker_has_caught_up(cli, api):
+    project, ref = api.graph("A>B(done)")
+    task, token = claimed(cli, project)
+    api.update(ref["B"], executionRecord="The schema changed")
+    told = cli.fails(1, "done", task, "--claim", token, "--record", "-", stdin="From a pipe")
+    assert "The schema changed" in told
+    kept = {"status": "IN_PROGRESS", "executionRecord": "From a pipe"}
+    assert api.task(task, "status executionRecord") == kept
+    again = "done", task, "--claim", token, *re.search(r"--acknowledge \d+", told)[0].split()
+    api.update(ref["B"], executionRecord="And once more")
+    assert "And once more" in cli.fails(1, *again)
+    assert cli(*again[:-1], str(api.revision(project))) == f"{task} is DONE.\n"
+
+
+def test_an_unmet_criterion_sends_work_to_review_and_leads_its_entry(cli, api, project):
+    ref = api.new_task(project, acceptanceCriteria=["Fast"], decisions=["Use cents"])
+    assert cli("done", ref, "--unmet", "c1=It takes a minute") == f"{ref} is IN_REVIEW.\n"
+    shown = cli.on_terminal("inbox", project)
+    assert "c1 is not met: It takes a minute" in shown.splitlines()[2]
+    assert "Decision d1: Use cents" in shown
+
+
+@pytest.mark.parametrize("look", ["inbox {project}", "context {ref} --depth review"])
+@pytest.mark.parametrize("verdict", ["approve", "reject"])
+def test_a_verdict_is_on_the_version_that_was_shown(cli, api, project, look, verdict):
+    ref = api.new_task(project, status="IN_REVIEW")
+    look = look.format(project=project, ref=ref).split()
+    cli(*look)
+    api.update(ref, commit="abc1234")
+    assert "has changed since it was shown" in cli.fails(1, verdict, ref, "--note", "Seen")
+    assert "has changed" in cli.fails(1, verdict, ref, "--note", "Seen", "--if-version", "1")
+    cli(*look)
+    cli("edit", ref, "--tag", "mine")
+    cli(verdict, ref, "--note", "Seen")
+    assert api.task(ref)["status"] == {"approve": "DONE", "reject": "IN_PROGRESS"}[verdict]
+
+
+def test_stale_or_blocked_work_is_approved_only_by_force(cli, api):
+    project, ref = api.graph("Blocked(in_review)>Open Stale(in_review)>Base(done)")
+    api.update(ref["Base"], executionRecord="It changed")
+    for item in cli.json("inbox", project):
+        assert "--force" in cli.fails(1, "approve", item["ref"])
+        cli(*item["commands"][-1].split()[1:])
+    assert api.states(ref) == {"Blocked": "DONE", "Open": "READY", "Stale": "DONE", "Base": "DONE"}
 
 
 def test_each_command_in_the_inbox_settles_its_item(cli, api):
@@ -189,7 +237,7 @@ def test_cancelling_keeps_the_record_and_retrying_revives(cli, api, project):
     assert "--claim" in cli.fails(1, "retry", ref)
     assert cli("retry", ref, "--claim", token) == f"{ref} is READY.\n"
     cli("done", ref)
-    assert "reopen" in cli.fails(1, "retry", ref)
+    assert "piyaz-gql redo" in cli.fails(1, "retry", ref)
 
 
 def test_redacting_previews_first_and_never_prints_the_secret(cli, api, project):
@@ -217,26 +265,15 @@ def test_every_line_that_is_pasted_at_a_prompt_counts(cli, api, project):
     assert [line for line in lines if line.encode() in api.export(project)] == []
 
 
-def test_what_a_cancelled_epic_parks_is_told_and_can_be_cancelled_with_it(cli, api, project):
-    tasks = {"epic": {}, "part": {"parentId": "epic"}, "after": {}}
-    tasks |= {name: {"parentId": "part"} for name in ("built", "asking", "reviewed")}
-    planned = {"title": "T", "status": "PLANNED"}
-    ref = api.plan(project, {key: planned | more for key, more in tasks.items()})
-    cli("link", ref["after"], ref["epic"], "--note", "Uses what the epic builds")
-    api.update(ref["built"], status="DONE")
-    api.update(ref["reviewed"], status="IN_REVIEW")
-    question = cli("ask", ref["asking"], "Which way?").strip()
+def test_cancelling_an_epic_says_first_how_many_go_with_it(cli, api):
+    project, ref = api.graph("After>Epic", Epic="Part", Part="Built(done) Asking")
+    question = cli("ask", ref["Asking"], "Which way?").strip()
+    warning = f"This also cancels 3 open tasks below {ref['Epic']}."
+    assert warning in cli.on_terminal("cancel", ref["Epic"], typed="n\n", status=1)
+    assert api.task(ref["Epic"])["status"] == "PLANNED"
 
-    told = cli.run("cancel", ref["epic"], "--reason", "Dropped").stderr
-    shown = cli.on_terminal("inbox", project)
-    assert f"Blocked by {ref['epic']} (CANCELLED)." in shown
-    assert f"Asked for {ref['asking']} (BLOCKED)." in shown
-    for key in (question, ref["reviewed"]):
-        cli("cancel", key)
-    assert "no work can start, with 3 tasks left" in cli.on_terminal("inbox", project)
-
-    result = cli.run(*told.partition("cancel them too: piyaz-gql ")[2].split())
-    assert result.stdout == f"{ref['epic']} is CANCELLED, with {ref['part']}, {ref['asking']}.\n"
-    assert f"Now ready: {ref['after']}." in result.stderr
-    assert api.task(ref["built"])["status"] == "DONE"
+    result = cli.run("cancel", ref["Epic"], "--reason", "Dropped", "--json")
+    assert result.stderr.startswith(warning)
+    assert json.loads(result.stdout)["alsoCancelled"] == [ref["Part"], ref["Asking"], question]
+    assert api.task(ref["After"])["state"] == "READY"
     assert "Nothing needs a person." in cli.on_terminal("inbox", project)

@@ -68,6 +68,38 @@ def test_a_verdict_needs_a_review_claim(api, project):
     assert api.task(ref, "status") == {"status": "IN_REVIEW"}
 
 
+def test_a_worker_and_a_reviewer_catch_up(api):
+    project, ref = api.graph("A>B(done)")
+    work = {"action": "finish", "status": "in_review", "executionRecord": "Built"}
+    held, _ = acquire(api, project, "ann")
+    api.tool("task", action="tell", taskId=ref["A"], text="Use the new table")
+    refused = api.tool_error("claim", **work, **held)
+    assert refused.startswith("STALE_CONTEXT")
+    assert "Use the new table" in api.tool("query", type="changes", taskId=ref["A"])
+    seen = int(re.search(r"acknowledgeRevision: (\d+)", refused)[1])
+    api.tool("claim", **work, **held, acknowledgeRevision=seen)
+
+    held, _ = acquire(api, project, "bob", kind="review")
+    api.update(ref["B"], executionRecord="It changed")
+    approve = {"action": "review", "verdict": "approve", **held}
+    assert api.tool_error("claim", **approve).startswith("STALE_CONTEXT")
+    api.tool("claim", action="renew", **held, acknowledgeRevision=api.revision(project))
+    assert "[done" in api.tool("claim", **approve)
+
+
+def test_a_person_changes_their_mind(api):
+    project, ref = api.graph("A(done)>B(done) C(done)")
+    undo = api.tool("task", action="revert", taskId=ref["B"], note="It loses carts")
+    assert f"Hint BUILT_ON: {ref['A']}" in undo
+    api.update(f"{project}-4", status="DONE")
+    assert "built_on_reverted" in api.tool("analyze", type="attention", projectId=project)
+    api.tool("task", action="acknowledge", taskId=ref["A"])
+    assert api.tool("analyze", type="attention", projectId=project).startswith("0 tasks")
+    assert "[ready" in api.tool("task", action="redo", taskId=ref["C"], note="Use cents")
+    api.update(ref["A"], landedCommit="abc1234")
+    assert api.tool("project", action="shipped", projectId=project) == f"Shipped {ref['A']}."
+
+
 def test_rules_are_added_listed_and_removed(api, project):
     rules = [{"text": "One\nline"}, {"text": "Use tabs", "paths": ["src"], "tags": ["go"]}]
     api.tool("project", action="update", projectId=project, addRules=rules)

@@ -52,6 +52,20 @@ def test_a_list_can_be_walked(api, use, project):
     assert (meta["version"], meta["tags"], meta["stale"]) == (1, ["a", "b"], False)
 
 
+def test_a_dashboard_orders_filters_and_looks_across_projects(api, use):
+    project, ref = api.graph("A(done) B C(in_review)")
+    api.update(ref["B"], addCriteria=["Works"])
+
+    def found(**by):
+        return [it["ref"] for it in use("query", type="list", projectId=project, **by)["items"]]
+
+    assert found(orderBy="updated", updatedSince="1h")[0] == ref["B"]
+    assert found(updatedSince="2999-01-01") == []
+    assert found(uncheckedCriteria=True) == [ref["B"]]
+    everywhere = use("analyze", type="attention")["totalCount"]
+    assert everywhere == api.query("{ attention { totalCount } }")["attention"]["totalCount"] > 1
+
+
 def test_a_plan_takes_the_shape_of_a_plan_file(api, use, project):
     tasks = [
         {"key": "db", "title": "DB", "criteria": ["Migrates"], "estimate": 2, "task": None},
@@ -80,6 +94,11 @@ def test_a_plans_mistake_is_named_by_its_task(api, project, child, cause):
     tasks = [{"title": "Out", "children": [child]}]
     assert cause in api.tool_error("plan", projectId=project, tasks=tasks)
     assert api.revision(project) == 1
+
+
+def test_a_plan_past_the_limit_is_refused_before_its_tasks_are_read(api, project):
+    refused = api.tool_error("plan", projectId=project, tasks=[{"nonsense": 1}] * 5001)
+    assert refused.startswith("LIMIT_EXCEEDED") and "5,000" in refused
 
 
 def test_not_before_is_set_in_iso_8601_and_cleared(api, use, project):

@@ -5,7 +5,17 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from piyaz_gql.cli.options import DEFAULT_URL, AsJson, Claim, MaxBytes, Ref, Token, Url, duration
+from piyaz_gql.cli.options import (
+    DEFAULT_URL,
+    AsJson,
+    Claim,
+    MaxBytes,
+    Ref,
+    Token,
+    Url,
+    _configured_project,
+    duration,
+)
 from piyaz_gql.cli.task_options import Texts, repeated
 from piyaz_gql.cli.writing import HINTS, TASK, Writer
 from piyaz_gql.client import ExitCode, Json
@@ -20,7 +30,12 @@ _HELD = f"{TASK} claim {{ kind worker expiresAt }}"
 def claim(
     target: Annotated[
         str,
-        Argument(metavar="PROJECT|REF", help="A project, for its next task, or a task's ref."),
+        Argument(
+            metavar="[PROJECT|REF]",
+            help="A project, for its next task, or a task's ref; by default, piyaz.toml's project.",
+            default_factory=_configured_project,
+            show_default=False,
+        ),
     ],
     worker: Annotated[
         str, Option(envvar="PIYAZ_GQL_WORKER", metavar="NAME", help="Who is taking it.")

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, BadParameter, Option, Typer
 
+from piyaz_gql.cli import shown, texts
 from piyaz_gql.cli import task_options as task
-from piyaz_gql.cli import texts
 from piyaz_gql.cli.options import (
     DEFAULT_URL,
     AsJson,
@@ -21,7 +21,7 @@ from piyaz_gql.cli.options import (
 )
 from piyaz_gql.cli.task_options import Texts, criterion_ids, repeated
 from piyaz_gql.cli.texts import text_of
-from piyaz_gql.cli.writing import CHANGED_TASK, Writer, present
+from piyaz_gql.cli.writing import CHANGED_TASK, Force, IfVersion, Writer, present
 from piyaz_gql.client import ExitCode, Failure, Json, Refused
 from piyaz_gql.model.names import is_identifier
 
@@ -30,6 +30,7 @@ commands = Typer()
 _CLEARABLE = {
     "parent": "parentId",
     "estimate": "estimate",
+    "not-before": "notBefore",
     "category": "category",
     "plan": "implementationPlan",
     "record": "executionRecord",
@@ -66,6 +67,7 @@ def add(
     status: task.Status = None,
     priority: task.Priority = None,
     estimate: task.Estimate = None,
+    not_before: task.NotBefore = None,
     category: task.Category = None,
     decisions: task.Decisions = None,
     tags: task.Tags = None,
@@ -90,6 +92,7 @@ def add(
         "status": status,
         "priority": priority,
         "estimate": estimate,
+        "notBefore": not_before,
         "category": category,
         "decisions": decisions,
         "tags": tags,
@@ -119,6 +122,7 @@ def edit(
     status: task.Status = None,
     priority: task.Priority = None,
     estimate: task.Estimate = None,
+    not_before: task.NotBefore = None,
     category: task.Category = None,
     parent: task.Parent = None,
     branch: task.Branch = None,
@@ -145,9 +149,8 @@ def edit(
     old_assignees: Annotated[Texts, repeated("--remove-assignee", "NAME", "Remove one.")] = None,
     old_links: Annotated[Texts, repeated("--remove-link", "URL", "Remove a link.")] = None,
     acknowledge: task.Acknowledge = None,
-    if_version: Annotated[
-        int | None, Option(metavar="N", help="Refuse if the task has changed since this version.")
-    ] = None,
+    if_version: IfVersion = None,
+    force: Force = False,
     claim: ClaimIfHeld = None,
     override: Override = False,
     as_json: AsJson = False,
@@ -171,6 +174,7 @@ def edit(
         "status": status,
         "priority": priority,
         "estimate": estimate,
+        "notBefore": not_before,
         "category": category,
         "parentId": parent,
         "branch": branch,
@@ -201,10 +205,12 @@ def edit(
     if not (changes or cleared or check or uncheck):
         raise Failure("Name something to change; see `piyaz-gql edit --help`.", ExitCode.USAGE)
     guards = present({"taskId": ref, "claimToken": claim, "expectedVersion": if_version})
+    guards |= present({"force": force or None})
     try:
         changed = writer.mutate("taskUpdate", CHANGED_TASK, **guards, **changes, **cleared)
     except Refused as refusal:
         raise writer.explained(refusal) from None
+    shown.follow_own_edit(changed["task"])
     writer.report_state(changed)
 
 

@@ -8,7 +8,7 @@ from typer import Option, Typer
 
 from piyaz_gql.cli import diagrams
 from piyaz_gql.cli.diagrams import Edge, Graph
-from piyaz_gql.cli.options import DEFAULT_URL, AsJson, ProjectId, Token, Url
+from piyaz_gql.cli.options import DEFAULT_URL, AsJson, SoleProject, Token, Url
 from piyaz_gql.cli.output import show_json, show_text, tell
 from piyaz_gql.client import PAGE, PAGE_INFO, Client, Json
 from piyaz_gql.client.failures import Failure
@@ -39,7 +39,7 @@ class Format(StrEnum):
 
 @commands.command(epilog="Example: piyaz-gql graph SHOP --around SHOP-9")
 def graph(
-    project: ProjectId,
+    project: SoleProject,
     around: Annotated[
         str | None, Option(metavar="REF", help="Draw only this task and those near it.")
     ] = None,

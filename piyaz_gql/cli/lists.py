@@ -5,12 +5,13 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
-from piyaz_gql.cli.options import DEFAULT_URL, AsJson, ProjectId, Token, Url
+from piyaz_gql.cli.options import DEFAULT_URL, AsJson, SoleProject, Token, Url
 from piyaz_gql.cli.output import show_json, show_table
 from piyaz_gql.cli.task_options import Texts, repeated
+from piyaz_gql.cli.times import past
 from piyaz_gql.cli.writing import present
 from piyaz_gql.client import PAGE, PAGE_INFO, Client, Json
-from piyaz_gql.model.enums import PathMeasure, Priority, TaskKind, TaskState, TaskStatus
+from piyaz_gql.model.enums import PathMeasure, Priority, TaskKind, TaskOrder, TaskState, TaskStatus
 
 commands = Typer()
 
@@ -22,11 +23,15 @@ _PROJECTS = f"""query($after: String) {{ projects({PAGE}) {{
   }}
   {PAGE_INFO}
 }} }}"""
-_TASKS = f"""query($id: ID!, $filter: TaskFilter, $after: String) {{ project(id: $id) {{
-  tasks(filter: $filter, {PAGE}) {{
-    nodes {{ {_TASK} kind status tags externalId stale worker parent {{ ref }} }} {PAGE_INFO}
-  }}
-}} }}"""
+_TASKS = f"""query($id: ID!, $filter: TaskFilter, $order: TaskOrder, $after: String) {{
+  project(id: $id) {{ tasks(filter: $filter, orderBy: $order, {PAGE}) {{
+    nodes {{
+      {_TASK} kind status tags externalId stale worker parent {{ ref }}
+      updatedAt startedAt finishedAt landedAt shippedAt notBefore
+    }}
+    {PAGE_INFO}
+  }} }}
+}}"""
 _READY = f"""query($id: ID!, $after: String) {{ project(id: $id) {{
   ready({PAGE}) {{ nodes {{ {_TASK} }} {PAGE_INFO} }}
 }} }}"""
@@ -60,7 +65,7 @@ def projects(as_json: AsJson = False, url: Url = DEFAULT_URL, token: Token = Non
 @commands.command("list", epilog="Example: piyaz-gql list SHOP --state ready --tag backend")
 def list_tasks(
     context: Context,
-    project: ProjectId,
+    project: SoleProject,
     words: Annotated[
         Texts, Argument(metavar="WORDS...", help="Words, a ref or an external id to look for.")
     ] = None,
@@ -83,6 +88,19 @@ def list_tasks(
     parent: Annotated[str | None, Option(metavar="REF", help="Only this task's children.")] = None,
     top_level: Annotated[bool, Option("--top-level", help="Only those with no parent.")] = False,
     stale: Annotated[bool, Option("--stale", help="Only stale ones.")] = False,
+    updated_since: Annotated[
+        str | None,
+        Option(parser=past, metavar="TIME", help="Only those changed since, such as 12h."),
+    ] = None,
+    unchecked: Annotated[
+        bool, Option("--unchecked", help="Only those with an unchecked criterion.")
+    ] = False,
+    unshipped: Annotated[
+        bool, Option("--unshipped", help="Only those that have landed and are not shipped.")
+    ] = False,
+    order_by: Annotated[
+        TaskOrder | None, Option(case_sensitive=False, help="By a time, the latest is first.")
+    ] = None,
     limit: Annotated[int | None, Option(min=1, metavar="N", help="Only the first N.")] = None,
     as_json: AsJson = False,
     url: Url = DEFAULT_URL,
@@ -106,8 +124,13 @@ def list_tasks(
         "parentId": parent,
         "topLevel": top_level or None,
         "stale": stale or None,
+        "updatedSince": updated_since,
+        "uncheckedCriteria": unchecked or None,
+        **({"landed": True, "shipped": False} if unshipped else {}),
     }
-    found = Client(url, token).nodes("project.tasks", _TASKS, id=project, filter=present(wanted))
+    found = Client(url, token).nodes(
+        "project.tasks", _TASKS, id=project, filter=present(wanted), order=order_by
+    )
     tasks = [
         task | {"parent": task["parent"] and task["parent"]["ref"]} for task in islice(found, limit)
     ]
@@ -123,7 +146,7 @@ def list_tasks(
 
 @commands.command(epilog="Example: piyaz-gql ready SHOP")
 def ready(
-    project: ProjectId, as_json: AsJson = False, url: Url = DEFAULT_URL, token: Token = None
+    project: SoleProject, as_json: AsJson = False, url: Url = DEFAULT_URL, token: Token = None
 ) -> None:
     """List the tasks that can be started, by priority."""
     tasks = list(Client(url, token).nodes("project.ready", _READY, id=project))
@@ -135,7 +158,7 @@ def ready(
 
 @commands.command(epilog="Example: piyaz-gql blocked SHOP")
 def blocked(
-    project: ProjectId, as_json: AsJson = False, url: Url = DEFAULT_URL, token: Token = None
+    project: SoleProject, as_json: AsJson = False, url: Url = DEFAULT_URL, token: Token = None
 ) -> None:
     """List the blocked tasks, and what blocks each."""
     client = Client(url, token)
@@ -151,7 +174,7 @@ def blocked(
 
 @commands.command(epilog="Example: piyaz-gql path SHOP --by estimate")
 def path(
-    project: ProjectId,
+    project: SoleProject,
     by: Annotated[
         PathMeasure, Option(case_sensitive=False, help="What a task weighs.")
     ] = PathMeasure.TASKS,

@@ -1,5 +1,6 @@
 """`piyaz-gql plan`."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, NamedTuple
@@ -21,6 +22,7 @@ from piyaz_gql.plans.additions import Additions, additions_to
 commands = Typer()
 
 _LINES_SHOWN = 50
+_MARKDOWN_BOX = re.compile(r"^ *[-*+] +\[[ xX~-]\]\*? ", re.MULTILINE)
 
 
 class Applied(NamedTuple):
@@ -87,7 +89,7 @@ def apply_plan(
             preview=dry_run,
         )
     except Refused as refusal:
-        failure = writer.explained(refusal)
+        failure: Failure = writer.explained(refusal)
         remarks = [
             Remark(read.place_of(additions.path_in_plan(it.get("field") or ())), it["message"])
             for it in refusal.errors
@@ -103,6 +105,8 @@ def _read(name: str, text: str) -> Plan:
 
     if len(text) > limits.REQUEST_BYTES:
         raise Failure(f"{name} is too large: a plan is at most {limits.REQUEST_BYTES:,} bytes.")
+    if name.lower().endswith((".md", ".markdown")):
+        raise _is_markdown(name)
     # Not all JSON is YAML: tabs and escaped emoji are not.
     is_json = name.lower().endswith(".json") or (
         name == "stdin" and text.lstrip()[:1] in ("{", "[")
@@ -110,10 +114,20 @@ def _read(name: str, text: str) -> Plan:
     try:
         read = Plan(read_json(text) if is_json else read_yaml(text))
     except Unreadable as error:
+        if name == "stdin" and _MARKDOWN_BOX.search(text):
+            raise _is_markdown("-") from None
         raise _failure(name, [Remark(Place(error.line, ""), str(error))]) from None
     if read.problems:
         raise _failure(name, read.problems)
     return read
+
+
+def _is_markdown(name: str) -> Failure:
+    return Failure(
+        "This is Markdown, and `plan` takes YAML or JSON. If it lists tasks with boxes, use "
+        f"`piyaz-gql import {name} --into PROJECT`. If it holds requirements, use "
+        f"`piyaz-gql draft {name} --output plan.yaml`.\nNothing was added."
+    )
 
 
 def _failure(name: str, remarks: Sequence[Remark], code: ExitCode = ExitCode.FAILED) -> Failure:

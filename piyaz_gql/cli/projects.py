@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from piyaz_gql.cli.options import DEFAULT_URL, AsJson, ProjectId, Token, Url
+from piyaz_gql.cli.options import DEFAULT_URL, AsJson, SoleProject, Token, Url
 from piyaz_gql.cli.texts import Description, DescriptionFile, text_of
 from piyaz_gql.cli.writing import Writer
 from piyaz_gql.client import Json
@@ -55,7 +55,7 @@ def init(
 
 @commands.command(epilog="Example: piyaz-gql configure SHOP --require-review")
 def configure(
-    project: ProjectId,
+    project: SoleProject,
     title: Title = None,
     description: Description = None,
     description_file: DescriptionFile = None,

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Typer
 
-from piyaz_gql.cli.options import DEFAULT_URL, AsJson, ProjectId, Token, Url, split_ids
+from piyaz_gql.cli.options import DEFAULT_URL, AsJson, ProjectId, SoleProject, Token, Url, split_ids
 from piyaz_gql.cli.output import show_json, show_table
 from piyaz_gql.cli.task_options import Texts, repeated
 from piyaz_gql.cli.texts import FromFile, needed_text
@@ -51,7 +51,7 @@ def add(
 
 @_rule.command("list", epilog="Example: piyaz-gql rule list SHOP")
 def list_rules(
-    project: ProjectId, as_json: AsJson = False, url: Url = DEFAULT_URL, token: Token = None
+    project: SoleProject, as_json: AsJson = False, url: Url = DEFAULT_URL, token: Token = None
 ) -> None:
     """List a project's rules."""
     rules = rules_of(Client(url, token), project)

@@ -1,25 +1,31 @@
 """The commands with which a person, or a reviewer, settles what is waiting."""
 
-from collections.abc import Iterator
 from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from piyaz_gql.cli import texts
+from piyaz_gql.cli import shown, texts
 from piyaz_gql.cli.options import DEFAULT_URL, AsJson, ClaimIfHeld, Override, Ref, Token, Url
-from piyaz_gql.cli.output import tell
 from piyaz_gql.cli.task_options import Uncheck, criterion_ids
 from piyaz_gql.cli.texts import needed_text, text_of
-from piyaz_gql.cli.writing import CHANGED_TASK, HINTS, NOW_READY, TASK, Writer
-from piyaz_gql.client import PAGE, PAGE_INFO, Failure, Json
-from piyaz_gql.model.names import listed
+from piyaz_gql.cli.writing import (
+    CHANGED_TASK,
+    HINTS,
+    NOW_READY,
+    TASK,
+    Explained,
+    Force,
+    IfVersion,
+    Writer,
+    warn_first,
+)
+from piyaz_gql.client import Failure, Json
+from piyaz_gql.model.names import counted
 
 commands = Typer()
 
-_STATUS = "query($id: ID!) { task(id: $id) { ref status version } }"
-_CHILDREN = f"""query($id: ID!, $after: String) {{ task(id: $id) {{ children({PAGE}) {{
-  nodes {{ ref status childProgress {{ total }} }} {PAGE_INFO}
-}} }} }}"""
+_STATUS = f"query($id: ID!) {{ task(id: $id) {{ ref {shown.FIELDS} }} }}"
+_OPEN_BELOW = "query($id: ID!) { task(id: $id) { ref openDescendants } }"
 
 
 @commands.command(epilog='Example: piyaz-gql answer SHOP-23 "Only within the EU, for now"')
@@ -47,26 +53,26 @@ def answer(
 @commands.command(epilog="Example: piyaz-gql approve SHOP-9")
 def approve(
     ref: Ref,
-    note: Annotated[str | None, Option(metavar="TEXT", help="A remark, for the digest.")] = None,
+    note: Annotated[
+        str | None, Option(metavar="TEXT", help="A remark, for its dependents.")
+    ] = None,
     note_file: texts.NoteFile = None,
+    if_version: IfVersion = None,
+    force: Force = False,
     claim: ClaimIfHeld = None,
     override: Override = False,
     as_json: AsJson = False,
     url: Url = DEFAULT_URL,
     token: Token = None,
 ) -> None:
-    """Approve work in review, which finishes it."""
+    """Approve work in review, which finishes it.
+
+    It is refused if the work is stale or blocked, or has changed since `inbox`, `context` or
+    `diff` last showed it to you.
+    """
     writer = Writer(url, token, as_json)
-    approved = writer.send(
-        "reviewSubmit",
-        CHANGED_TASK,
-        taskId=ref,
-        verdict="APPROVE",
-        note=text_of("note", note, note_file),
-        claimToken=claim,
-        overrideClaim=override or None,
-    )
-    writer.report_state(approved)
+    verdict = {"verdict": "APPROVE", "note": text_of("note", note, note_file)}
+    writer.report_state(_submit(writer, ref, verdict, if_version, force, claim, override))
 
 
 @commands.command(epilog='Example: piyaz-gql reject SHOP-9 --note "It rounds twice" --uncheck c2')
@@ -75,6 +81,8 @@ def reject(
     note: Annotated[str | None, Option(metavar="TEXT", help="What must change.")] = None,
     note_file: texts.NoteFile = None,
     uncheck: Uncheck = None,
+    if_version: IfVersion = None,
+    force: Force = False,
     claim: ClaimIfHeld = None,
     override: Override = False,
     as_json: AsJson = False,
@@ -83,17 +91,48 @@ def reject(
 ) -> None:
     """Send work in review back, with what must change."""
     writer = Writer(url, token, as_json)
-    rejected = writer.send(
-        "reviewSubmit",
-        CHANGED_TASK,
-        taskId=ref,
-        verdict="REQUEST_CHANGES",
-        note=needed_text("note", note, note_file),
-        uncheckCriteria=criterion_ids(writer, ref, uncheck),
-        claimToken=claim,
-        overrideClaim=override or None,
-    )
+    verdict = {
+        "verdict": "REQUEST_CHANGES",
+        "note": needed_text("note", note, note_file),
+        "uncheckCriteria": criterion_ids(writer, ref, uncheck),
+    }
+    rejected = _submit(writer, ref, verdict, if_version, force, claim, override)
     writer.report(rejected, f"{rejected['task']['ref']} is sent back, and first in line.")
+
+
+def _submit(
+    writer: Writer,
+    ref: str,
+    verdict: Json,
+    version: int | None,
+    force: bool,
+    claim: str | None,
+    override: bool,
+) -> Json:
+    task = writer.get("task", _STATUS, id=ref)
+    if version is None and claim is None:  # the server knows what a review claim was shown
+        version = shown.recall(task)
+    try:
+        submitted = writer.send(
+            "reviewSubmit",
+            CHANGED_TASK,
+            taskId=ref,
+            **verdict,
+            expectedVersion=version,
+            force=force or None,
+            claimToken=claim,
+            overrideClaim=override or None,
+        )
+    except Explained as refusal:
+        if refusal.code != "VERSION_CONFLICT":
+            raise
+        look = writer.suggest(f"context {task['ref']} --depth review")
+        raise Failure(
+            f"{task['ref']} has changed since it was shown to you, and is now at version "
+            f"{task['version']}. Look again with `{look}`, or give --force."
+        ) from None
+    shown.forget(task)
+    return submitted
 
 
 @commands.command(epilog='Example: piyaz-gql retry SHOP-9 --note "The test key is renewed"')
@@ -111,7 +150,7 @@ def retry(
     writer, note = Writer(url, token, as_json), text_of("note", note, note_file)
     task = writer.get("task", _STATUS, id=ref)
     if task["status"] == "DONE":
-        reopen = writer.suggest(f"edit {task['ref']} --status planned")
+        reopen = writer.suggest(f"redo {task['ref']}")
         raise Failure(f"{task['ref']} is DONE. To reopen it: {reopen}")
     revived = writer.send(
         "taskUpdate",
@@ -135,7 +174,7 @@ def cancel(
     ] = None,
     reason_file: texts.ReasonFile = None,
     children: Annotated[
-        bool, Option("--children", help="Also cancel what is open below it, instead of parking it.")
+        bool, Option("--children", "--yes", help="Do not ask before cancelling what is below it.")
     ] = False,
     claim: ClaimIfHeld = None,
     override: Override = False,
@@ -143,51 +182,24 @@ def cancel(
     url: Url = DEFAULT_URL,
     token: Token = None,
 ) -> None:
-    """Cancel a task or a question.
+    """Cancel a task or a question, and what is open below it.
 
-    The reason is added to its record. What depended on it waits for it no longer.
+    The reason is added to its record. What depended on a task waits for it no longer. What waited
+    for a question is held for you.
     """
-    writer = Writer(url, token, as_json)
+    writer, reason = Writer(url, token, as_json), text_of("reason", reason, reason_file)
+    task = writer.get("task", _OPEN_BELOW, id=ref)
+    if count := task["openDescendants"]:
+        warning = f"This also cancels {counted(count, 'open task')} below {task['ref']}."
+        warn_first(warning, "Cancel them all?", children)
     cancelled = writer.send(
         "taskUpdate",
         CHANGED_TASK,
         taskId=ref,
         status="CANCELLED",
-        appendExecutionRecord=text_of("reason", reason, reason_file),
+        appendExecutionRecord=reason,
         claimToken=claim,
         overrideClaim=override or None,
     )
-    ref = cancelled["task"]["ref"]
-    if children:
-        _cancel_below(writer, cancelled, override)
-        return
-    writer.report_state(cancelled)
-    if not as_json and any(hint["code"] == "OPEN_CHILDREN" for hint in cancelled["hints"]):
-        tell(f"To cancel them too: {writer.suggest(f'cancel {ref} --children')}")
-
-
-def _cancel_below(writer: Writer, cancelled: Json, override: bool) -> None:
-    """From the top down, since a parent that is open may finish itself with its last child."""
-    ref, below = cancelled["task"]["ref"], []
-    for child in _descendants(writer, ref):
-        if child["status"] not in ("DONE", "CANCELLED"):
-            also = writer.send(
-                "taskUpdate",
-                NOW_READY,
-                taskId=child["ref"],
-                status="CANCELLED",
-                appendExecutionRecord=f"Cancelled with {ref}.",
-                overrideClaim=override or None,
-            )
-            below.append(child["ref"])
-            cancelled["nowReady"] += also["nowReady"]
-    hints = [hint for hint in cancelled["hints"] if hint["code"] != "OPEN_CHILDREN"]
-    result = f"{ref} is CANCELLED" + (f", with {listed(below)}." if below else ".")
-    writer.report(cancelled | {"hints": hints, "alsoCancelled": below}, result)
-
-
-def _descendants(writer: Writer, ref: str) -> Iterator[Json]:
-    for child in writer.nodes("task.children", _CHILDREN, id=ref):
-        yield child
-        if child["childProgress"]["total"]:
-            yield from _descendants(writer, child["ref"])
+    taken = (hint["taskRefs"] for hint in cancelled["hints"] if hint["code"] == "OPEN_CHILDREN")
+    writer.report_state(cancelled | {"alsoCancelled": next(taken, [])})

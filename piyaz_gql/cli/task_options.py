@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from piyaz_gql.cli.options import split_ids
+from piyaz_gql.cli.times import future
 from piyaz_gql.client import Client
 from piyaz_gql.model import enums
 
@@ -20,6 +21,10 @@ def repeated(name: str, metavar: str, sentence: str) -> Any:
 Status = Annotated[enums.TaskStatus | None, Option(case_sensitive=False, help="Its status.")]
 Priority = Annotated[enums.Priority | None, Option(case_sensitive=False, help="Its priority.")]
 Estimate = Annotated[float | None, Option(metavar="HOURS", help="How long it should take.")]
+NotBefore = Annotated[
+    str | None,
+    Option(parser=future, metavar="TIME", help="Hold it until then: 2d, or 2026-03-01T18:00."),
+]
 Category = Annotated[str | None, Option(metavar="NAME", help="Its category.")]
 Parent = Annotated[str | None, Option(metavar="REF", help="The task that it is a part of.")]
 Branch = Annotated[str | None, Option(metavar="NAME", help="The branch that holds the work.")]

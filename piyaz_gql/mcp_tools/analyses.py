@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from typing_extensions import TypedDict
+
 from piyaz_gql.mcp_tools import items
 from piyaz_gql.mcp_tools.answers import Answer, listing, sole
 from piyaz_gql.mcp_tools.items import TASK_FIELDS, Item
@@ -29,6 +31,11 @@ _REMEDIES = {
     AttentionReason.OUTDATED: "piyaz_task redo, or acknowledge if it still holds",
     AttentionReason.SUGGESTED: "a person sets it planned to accept it, or cancelled to drop it",
 }
+
+
+class _OfAnyProject(TypedDict, total=False):
+    project_id: str
+    after: str
 
 
 async def _ready(call: Call, request: OfProject) -> Answer:
@@ -80,9 +87,11 @@ async def _critical_path(call: Call, request: OfProject) -> Answer:
     return await listing(what, tasks, items.task, request.get("after"))
 
 
-async def _attention(call: Call, request: OfProject) -> Answer:
-    project = await get_project(call, request["project_id"])
-    found = partial(attention.attention, call, project, fields=TASK_FIELDS)
+async def _attention(call: Call, request: _OfAnyProject) -> Answer:
+    found = partial(attention.everywhere, call, fields=TASK_FIELDS)
+    if "project_id" in request:
+        project = await get_project(call, request["project_id"])
+        found = partial(attention.attention, call, project, fields=TASK_FIELDS)
     return await listing("tasks need a person", found, _attention_item, request.get("after"))
 
 
@@ -97,7 +106,8 @@ def _attention_item(found: attention.Attention) -> Item:
 ANALYZE = Tool(
     "piyaz_analyze",
     "With projectId: ready, blocked, plannable (drafts fit for planning), critical_path, "
-    "attention (what needs a person). With taskId: downstream. To start work use piyaz_claim.",
+    "attention (what needs a person; without projectId, in all projects). With taskId: downstream."
+    " To start work use piyaz_claim.",
     {
         "ready": _ready,
         "blocked": _blocked,

@@ -27,6 +27,10 @@ class _Acquire(inputs.ClaimAcquire, Sized):
     pass
 
 
+class _Renew(inputs.ClaimRenew, total=False):
+    acknowledge_revision: int
+
+
 class _Finish(inputs.ClaimRenew, inputs.Keyed, total=False):
     status: Required[Literal["DONE", "IN_REVIEW"]]
     execution_record: Required[str]
@@ -46,6 +50,7 @@ class _Review(inputs.ClaimRenew, inputs.Keyed, total=False):
     verdict: Required[Verdict]
     note: str
     uncheck_criteria: list[str]
+    expected_version: int
 
 
 async def _acquire(call: Call, request: _Acquire) -> Answer:
@@ -104,8 +109,10 @@ async def _was_cancelled(call: Call) -> bool:
     return False
 
 
-async def _renew(call: Call, request: inputs.ClaimRenew) -> Answer:
-    result = await claims.renew(call, request)
+async def _renew(call: Call, request: _Renew) -> Answer:
+    # A reviewer has no other way to acknowledge, since its verdict takes no revision.
+    renew: Any = updates.update_task if "acknowledge_revision" in request else claims.renew
+    result = await renew(call, request)
     until = iso((result.task and result.task.claim and result.task.claim.expires_at) or 0)
     stale = bool(result.task and result.task.stale)
     message = f"Renewed until {until}."
@@ -154,6 +161,7 @@ CLAIM = Tool(
     {
         "leaseSeconds": "Default 1800.",
         "waitSeconds": f"Wait for work, up to {_LONGEST_WAIT_SECONDS}.",
+        "acknowledgeRevision": "On finish or renew, after STALE_CONTEXT.",
         "handoverNote": "How far you got.",
         "idempotencyKey": KEY,
     },

@@ -110,4 +110,5 @@ PLAN = Tool(
     {"plan": _plan},
     selector=None,
     offered_as={"tasks": {"type": "array", "items": _ENTRY}, "rules": _TEXTS},
+    limited_as=(inputs.PlanApply,),
 )

@@ -11,7 +11,7 @@ from piyaz_gql.mcp_tools.items import TASK_FIELDS, cut, short
 from piyaz_gql.mcp_tools.tool import Tool
 from piyaz_gql.model import limits
 from piyaz_gql.model.durations import seconds_with_unit
-from piyaz_gql.model.enums import ErrorCode, TaskKind, TaskState
+from piyaz_gql.model.enums import ErrorCode, TaskKind, TaskOrder, TaskState
 from piyaz_gql.model.errors import Refusal, camel, quoted, refusal
 from piyaz_gql.model.pages import Page, Window
 from piyaz_gql.model.records import Event, Project, Rule, Task
@@ -24,6 +24,7 @@ from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks import families, task_lists
 
 AFTER = "The last result's cursor."
+_DECISIONS = 20  # the latest; a briefing has them all
 _HANDLE = ("id", "number", "ref", "seen_revision")
 
 
@@ -53,6 +54,11 @@ class _Search(OfProject, total=False):
     assignee: str
     worker: str
     stale: bool
+    updated_since: str
+    unchecked_criteria: bool
+    landed: bool
+    shipped: bool
+    order_by: TaskOrder
 
 
 class _Overview(TypedDict, total=False):
@@ -90,7 +96,10 @@ async def _search(call: Call, request: _Search) -> Answer:
     if "state" in by:
         by["state"] = [by["state"]]
     by = {name: value for name, value in by.items() if value != ""}
-    tasks = partial(task_lists.list_tasks, call, project, by, fields=TASK_FIELDS, counted=True)
+    if "updated_since" in by:
+        by["updated_since"] = _past(call, by["updated_since"])
+    how = {"fields": TASK_FIELDS, "counted": True, "order_by": by.pop("order_by", None)}
+    tasks = partial(task_lists.list_tasks, call, project, by, **how)
     return await listing("tasks", tasks, items.task, after)
 
 
@@ -162,6 +171,7 @@ async def _facts_of_task(call: Call, task: Task) -> dict[str, object]:
     times = {"notBefore": task.not_before, "landedAt": task.landed_at, "shippedAt": task.shipped_at}
     times |= {"startedAt": task.started_at, "finishedAt": task.finished_at}
     facts |= {name: time and iso(time) for name, time in times.items()}
+    facts |= {f"decision {decision.id}": decision.text for decision in task.decisions[-_DECISIONS:]}
     if claim := task.claim:
         verb = "expires" if task.has_live_claim(call.database.now()) else "expired"
         facts["claim"] = f"{claim.worker}, {verb} {iso(claim.expires_at)}, to {claim.kind.lower()}"
@@ -235,7 +245,7 @@ QUERY = Tool(
         "digest": _digest,
         "rules": _rules,
     },
-    {"projectId": "UUID or identifier, such as API.", "after": AFTER},
+    {"projectId": "UUID or identifier, such as API.", "updatedSince": "As since.", "after": AFTER},
     selector="type",
     read_only=True,
 )

@@ -27,8 +27,7 @@ _NEXT_STEPS: dict[str, str] = {
     ErrorCode.CLAIM_LOST: "Do not write to it again.",
     ErrorCode.FORBIDDEN: "Ask for a token that allows it.",
     ErrorCode.REVIEW_REQUIRED: "Send status in_review instead.",
-    ErrorCode.STALE_CONTEXT: "Read piyaz_query changes, take them into account, and call again "
-    "with acknowledgeRevision.",
+    ErrorCode.STALE_CONTEXT: "piyaz_query changes lists them.",
 }
 
 

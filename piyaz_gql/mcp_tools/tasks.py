@@ -12,7 +12,7 @@ from piyaz_gql.model.errors import camel, refusal
 from piyaz_gql.model.fields import Settable, declared
 from piyaz_gql.model.names import counted
 from piyaz_gql.operations.services import Call
-from piyaz_gql.operations.tasks import deletion, plans, questions, task_lists, updates
+from piyaz_gql.operations.tasks import deletion, plans, questions, steering, task_lists, updates
 
 KEY = "Unique; repeat it to retry safely."
 
@@ -94,16 +94,47 @@ async def _answer(call: Call, request: inputs.QuestionAnswer) -> Answer:
     return await answers.of_task(call, "Answered", result.question, result)
 
 
+async def _tell(call: Call, request: inputs.TaskTell) -> Answer:
+    result = await steering.tell(call, request)
+    return await answers.of_task(call, "Told", result.task, result)
+
+
+async def _redo(call: Call, request: inputs.TaskRedo) -> Answer:
+    result = await steering.redo(call, request)
+    return await answers.of_task(call, "To be redone", result.task, result)
+
+
+async def _revert(call: Call, request: inputs.TaskRevert) -> Answer:
+    result = await steering.revert(call, request)
+    return await answers.of_task(call, "Created", result.task, result)
+
+
+async def _acknowledge(call: Call, request: inputs.TaskAcknowledge) -> Answer:
+    result = await steering.acknowledge(call, request)
+    return await answers.of_task(call, "Acknowledged", result.task, result)
+
+
 TASK = Tool(
     "piyaz_task",
     "create (projectId, title), update or delete (taskId) a task, or answer (questionId). On "
     "update, an absent field stays, clear empties fields, and lists are added to. To split a "
     "task, create children (parentId) and release it. To drop one, cancel it and record why. "
-    "delete previews unless preview is false.",
-    {"create": _create, "update": _update, "delete": _delete, "answer": _answer},
+    "delete previews unless preview is false. For a person, with taskId: tell (text) its worker; "
+    "redo or revert (note) done work; acknowledge outdated work.",
+    {
+        "create": _create,
+        "update": _update,
+        "delete": _delete,
+        "answer": _answer,
+        "tell": _tell,
+        "redo": _redo,
+        "revert": _revert,
+        "acknowledge": _acknowledge,
+    },
     {
         "estimate": "Hours.",
         "files": "Paths it touches; claims keep overlapping work apart.",
+        "redo": "revert only: build it again afterwards.",
         "notBefore": "ISO time.",
         "checkCriteria": "Ids such as c1.",
         "dependsOn": "create only.",

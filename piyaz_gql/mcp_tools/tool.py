@@ -16,6 +16,7 @@ from piyaz_gql.mcp_tools.parameters import (
 )
 from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import camel, quoted, refusal
+from piyaz_gql.model.list_sizes import check_list_sizes
 from piyaz_gql.operations.projects.projects import get_project
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks.task_lists import get_task
@@ -34,6 +35,7 @@ class Tool:
     read_only: bool = False
     destructive: bool = False
     offered_as: Mapping[str, Schema] = field(default_factory=dict)  # what an action reads itself
+    limited_as: tuple[type, ...] = ()  # the inputs whose limits hold for that
 
     @cached_property
     def _shapes(self) -> dict[str, Any]:
@@ -59,6 +61,8 @@ class Tool:
 
     async def run(self, call: Call, arguments: dict[str, Any]) -> Answer:
         """A parameter that the action would not use is refused, and not lost."""
+        for shape in (*self._shapes.values(), *self.limited_as):
+            check_list_sizes(shape, arguments)
         given = as_inputs(arguments, self._schema)
         name = given.pop(self.selector, None) if self.selector else next(iter(self.actions))
         if name is None:

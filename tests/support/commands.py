@@ -84,7 +84,7 @@ class Cli:
         assert "Traceback" not in result.stderr
         return result.stderr
 
-    def on_terminal(self, *arguments, typed=""):
+    def on_terminal(self, *arguments, typed="", status=0):
         ours, theirs = pty.openpty()
         os.write(ours, typed.encode())
         variables = self.environment | {"TERM": "xterm", "COLUMNS": "200"}
@@ -97,5 +97,5 @@ class Cli:
             with open(ours, "rb", buffering=0) as screen, suppress(OSError):
                 while chunk := screen.read(65536):
                     shown += chunk
-        assert process.returncode == 0, shown
+        assert process.returncode == status, shown
         return shown.decode()
