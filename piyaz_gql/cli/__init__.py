@@ -24,6 +24,7 @@ SECTIONS = {
         "lists": "projects list search ready blocked path",
         "documents": "overview context changes log",
         "graph": "graph",
+        "changes": "changes",
     },
     "Running agents": {"work": "work"},
     "A worker's loop": {"claiming": "claim renew", "finishing": "done release ask"},
