@@ -22,7 +22,7 @@ SECTIONS = {
     },
     "Reading": {
         "lists": "projects list search ready blocked path",
-        "documents": "overview context changes log",
+        "documents": "overview context log",
         "graph": "graph",
         "changes": "changes",
     },
