@@ -32,6 +32,7 @@ SECTIONS = {
         "inbox": "inbox",
         "settling": "answer approve reject retry cancel",
         "redacting": "redact",
+        "steering": "tell redo revert acknowledge shipped",
     },
     "The server and its data": {
         "serving": "serve status stop open mcp",
