@@ -6,7 +6,7 @@ from piyaz_gql.config.profiles import Profile
 from piyaz_gql.runner.agents.own_command import LIMIT_STATUS, line_of_limit
 from piyaz_gql.runner.agents.reader import Reader, Trouble
 from piyaz_gql.runner.agents.results import AgentResult, Stop, Usage
-from piyaz_gql.runner.processes import Exit, showing_output
+from piyaz_gql.runner.processes import Exit
 
 _MESSAGE_CHARACTERS = 600
 _WORDING = {
@@ -39,18 +39,13 @@ def result_of(profile: Profile, reader: Reader, ended: Exit, has_reported: bool)
     if not ended.problem:
         return result
     stop = Stop.IDLE if ended.was_idle else Stop.TIMED_OUT if ended.timed_out else Stop.FAILED
-    # What a command prints on standard output went past `Exit.output`, to its reader.
-    output = "\n".join(filter(None, [result.last_words[-4_000:], ended.output]))
-    denial = f" {ended.denial}" if ended.denial else ""
-    explanation = f"{ended.problem}.{denial}{showing_output(output)}"
-    return replace(result, stop=stop, explanation=explanation)
+    return replace(result, stop=stop, explanation=ended.explain("").lstrip())
 
 
 def _was_turned_away(reader: Reader, trouble: Trouble) -> bool:
     """Then it is known to have used nothing."""
-    return trouble.stop is not Stop.FAILED and not (
-        reader.has_answered or reader.usage.input_tokens
-    )
+    has_used_some = reader.has_answered or reader.usage.input_tokens
+    return trouble.stop is not Stop.FAILED and not has_used_some
 
 
 def _is_understood(reader: Reader, ended: Exit) -> bool:
@@ -69,7 +64,7 @@ def _trouble(profile: Profile, reader: Reader, ended: Exit, has_reported: bool) 
         return known
     # Work on rate limits prints such words too. An agent that reports and ends well has met none.
     if ended.status != 0 or not has_reported:
-        said = known.message if known else "" if profile.program else ended.stdout
+        said = known.message if known else ""
         if line := line_of_limit(profile.limit_pattern, said, ended.output):
             return Trouble(Stop.LIMIT, line)
     if ended.status == LIMIT_STATUS and profile.command:

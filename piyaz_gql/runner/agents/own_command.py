@@ -9,6 +9,7 @@ from typing import Any
 
 from piyaz_gql.runner.agents.reader import Reader, one_line
 from piyaz_gql.runner.agents.results import Usage, amount, count
+from piyaz_gql.runner.logs import Log
 
 LIMIT_STATUS = 75  # EX_TEMPFAIL
 
@@ -16,14 +17,25 @@ _LARGEST_REPORT_BYTES = 4 * 2**20
 
 
 class PlainReader(Reader):
-    """Its output is kept as it is, whatever it looks like."""
+    """Its last line is what it is doing."""
 
     def read_line(self, line: str) -> None:
-        self.note(line)
         self.activity = one_line(line) or self.activity
 
     def read_event(self, event: dict[str, Any]) -> bool:
         return False
+
+
+class WatchedLog(Log):
+    """Passes output on untouched, and shows the last line of each piece to a reader."""
+
+    def __init__(self, log: Log, on_line: Callable[[str], None]) -> None:
+        super().__init__(log.path)
+        self._log, self._on_line = log, on_line
+
+    def write(self, chunk: bytes) -> None:
+        self._log.write(chunk)
+        self._on_line(chunk.rstrip().rpartition(b"\n")[2].decode(errors="replace"))
 
 
 class ReportFile:

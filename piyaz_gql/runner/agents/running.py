@@ -9,7 +9,7 @@ from threading import Event
 from piyaz_gql.client.address import base_url
 from piyaz_gql.config.profiles import Profile
 from piyaz_gql.runner.agents.endings import result_of
-from piyaz_gql.runner.agents.own_command import PlainReader, ReportFile
+from piyaz_gql.runner.agents.own_command import PlainReader, ReportFile, WatchedLog
 from piyaz_gql.runner.agents.programs import READY_MADE
 from piyaz_gql.runner.agents.programs.program import TOKEN_VARIABLE, Needs, Program
 from piyaz_gql.runner.agents.reader import Reader
@@ -69,7 +69,7 @@ def run_agent(
             ended = processes.run(
                 _command(profile, program),
                 folder,
-                log,
+                log if program else WatchedLog(log, read_line),
                 cancel,
                 {**variables, **{k: v for k, v in server.items() if v}, **needs.variables},
                 prompt_file,
@@ -79,7 +79,7 @@ def run_agent(
                     needs.read_only,
                     program.keys if program else (),
                 ),
-                on_stdout_line=read_line,
+                on_stdout_line=read_line if program else None,
                 idle_timeout=idle_timeout or None,
             )
         finally:

@@ -103,7 +103,7 @@ class ClaudeReader(Reader):
             self._set_tokens([event.get("usage")], _MESSAGE_FIELDS)
         self.usage = replace(self.usage, cost_usd=amount(event.get("total_cost_usd")))
         words = event["result"] if isinstance(event.get("result"), str) else ""
-        if not event.get("is_error"):
+        if event.get("is_error") is not True:
             self.trouble, self.last_words = None, words or self.last_words
             return
         errors = event["errors"] if isinstance(event.get("errors"), list) else []

@@ -75,14 +75,14 @@ class GeminiReader(Reader):
             written = max(written, everything - read)  # thinking is paid for as output
         self.usage = Usage(self.usage.model, read, written, None, count(stats.get("cached")) or 0)
         match status, event.get("error"):
-            case "success", _ if read == 0 and not self.has_answered:
-                self.fails("The prompt is too long, so it was not sent.", stop=Stop.CONTEXT_FULL)
-            case "success", _:
-                self.trouble = None
-            case _, {"message": str(message)}:
+            case "error", {"message": str(message)}:
                 self.fails(message)
-            case _ if not self.trouble:
-                self.fails("It gave no reason.")
+            case "error", _:
+                self.fails(self.trouble.message if self.trouble else "It gave no reason.")
+            case _ if read == 0 and not self.has_answered:
+                self.fails("The prompt is too long, so it was not sent.", stop=Stop.CONTEXT_FULL)
+            case _:
+                self.trouble = None
 
 
 def wait_in(message: str) -> float | None:

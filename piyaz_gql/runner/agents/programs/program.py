@@ -1,11 +1,10 @@
 """What the runner must know of a program to start it."""
 
 import os
-import shlex
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from itertools import groupby
 from pathlib import Path
 from typing import ClassVar
 
@@ -15,6 +14,9 @@ from piyaz_gql.runner.agents.results import Usage
 # Not the name that `setup` registers: programs merge the two entries, and then refuse the result.
 MCP_SERVER = "piyaz-run"
 TOKEN_VARIABLE = "PIYAZ_GQL_TOKEN"
+
+# Quotations, escapes, redirections such as 2>&1, and whatever joins no two commands.
+_SIMPLE_COMMAND = re.compile(r"""(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[<>]&|[^&|;\n])+""", re.DOTALL)
 
 
 @dataclass
@@ -69,16 +71,7 @@ class Program(ABC):
 
 def simple_commands(script: str) -> list[str]:
     """Programs judge each part of `a && b` by itself."""
-    commands = []
-    for line in script.splitlines():
-        words = shlex.shlex(line, punctuation_chars="&|;")
-        words.whitespace_split = True
-        try:
-            parts = groupby(list(words), lambda word: word in ("&&", "||", "|", ";"))
-        except ValueError:  # a quotation goes on in the next line
-            return [script]
-        commands += [" ".join(part) for is_operator, part in parts if not is_operator]
-    return commands
+    return [command for found in _SIMPLE_COMMAND.findall(script) if (command := found.strip())]
 
 
 def home_of(variable: str, default: str) -> Path:
