@@ -13,7 +13,7 @@ from piyaz_gql.cli.options import (
     Ref,
     Token,
     Url,
-    _configured_project,
+    configured_project,
     duration,
 )
 from piyaz_gql.cli.task_options import Texts, repeated
@@ -33,7 +33,7 @@ def claim(
         Argument(
             metavar="[PROJECT|REF]",
             help="A project, for its next task, or a task's ref; by default, piyaz.toml's project.",
-            default_factory=_configured_project,
+            default_factory=configured_project,
             show_default=False,
         ),
     ],

@@ -11,7 +11,7 @@ from typer import Argument, BadParameter, Option, Typer
 
 from piyaz_gql.cli import shown
 from piyaz_gql.cli.harmless import harmless_line
-from piyaz_gql.cli.options import DEFAULT_URL, AsJson, Token, Url, _complete_project, command_line
+from piyaz_gql.cli.options import DEFAULT_URL, AsJson, Token, Url, command_line, complete_project
 from piyaz_gql.cli.output import show_json, show_table, show_text, tell
 from piyaz_gql.cli.times import past
 from piyaz_gql.client import PAGE, PAGE_INFO, Client, Json
@@ -99,7 +99,7 @@ def inbox(
         Argument(
             metavar="[PROJECT]",
             help="By default, the one in piyaz.toml, or else all.",
-            autocompletion=_complete_project,
+            autocompletion=complete_project,
         ),
     ] = None,
     everywhere: Annotated[bool, Option("--all", help="In all projects.")] = False,

@@ -13,7 +13,7 @@ from piyaz_gql.client import PAGE, PAGE_INFO, Client, ExitCode, Failure
 from piyaz_gql.client.address import base_url
 from piyaz_gql.config.files import default_project, read_text_value, user_file
 from piyaz_gql.model import limits
-from piyaz_gql.model.durations import seconds_in as seconds_in
+from piyaz_gql.model.durations import seconds_in
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
@@ -22,14 +22,14 @@ _IDENTIFIERS = (
 )
 
 
-def _complete_project(context: Context, incomplete: str) -> list[str]:
+def complete_project(context: Context, incomplete: str) -> list[str]:
     with suppress(Failure):
         client = Client(context.params.get("url") or DEFAULT_URL, context.params.get("token"))
         return [project["identifier"] for project in client.nodes("projects", _IDENTIFIERS)]
     return []
 
 
-def _configured_project() -> str:
+def configured_project() -> str:
     if project := default_project(Path.cwd()):
         return project
     raise Failure("Name a PROJECT, or set `project` in piyaz.toml.", ExitCode.USAGE)
@@ -79,7 +79,7 @@ ProjectId = Annotated[
     Argument(
         metavar="PROJECT",
         help="The project's identifier, such as SHOP.",
-        autocompletion=_complete_project,
+        autocompletion=complete_project,
     ),
 ]
 SoleProject = Annotated[
@@ -87,8 +87,8 @@ SoleProject = Annotated[
     Argument(
         metavar="[PROJECT]",
         help="The project's identifier, such as SHOP; by default, the one in piyaz.toml.",
-        autocompletion=_complete_project,
-        default_factory=_configured_project,
+        autocompletion=complete_project,
+        default_factory=configured_project,
         show_default=False,
     ),
 ]
