@@ -13,8 +13,9 @@ from typing import TypeVar
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
 
 from piyaz_gql.api.schema import schema
+from piyaz_gql.database.backfill import upgrade_tasks
 from piyaz_gql.database.connection import Database, DatabaseAway
-from piyaz_gql.database.migrations import migrate, plan_ahead
+from piyaz_gql.database.migrations import Backfills, migrate, plan_ahead
 from piyaz_gql.database.statements import statement_names
 from piyaz_gql.model.access import ANYONE_LOCAL, STANDING_ADMIN
 from piyaz_gql.model.errors import ExpectedError, StartupError, Unavailable, quoted
@@ -23,12 +24,14 @@ from piyaz_gql.operations.access.owner import owner_secret
 from piyaz_gql.operations.access.sign_in import create_code
 from piyaz_gql.operations.projects.example import load_example
 from piyaz_gql.operations.services import Call, Services
+from piyaz_gql.operations.transfer.first_imports import upgrade_every_project
 from piyaz_gql.settings import Settings
 
 Result = TypeVar("Result")
 
 OLDEST_NEO4J = (5, 26)
 
+_BACKFILLS: Backfills = {2: [upgrade_tasks], 3: [upgrade_every_project]}
 _WAIT_FOR_DATABASE_SECONDS = 30
 _ATTEMPTS = 4
 _NO_SUCH_DATABASE = "Neo.ClientError.Database.DatabaseNotFound"
@@ -68,7 +71,7 @@ async def prepare(settings: Settings, token_folder: Path, with_example: bool) ->
     services = open_services(settings)
     try:
         await _wait_until_usable(services.database, settings.neo4j_database)
-        await _patiently(partial(migrate, services.database))
+        await _patiently(partial(migrate, services.database, _BACKFILLS))
         if with_example:
             await _patiently(partial(load_example, Call(services, ANYONE_LOCAL)))
         await plan_ahead(services.database, _NEEDED_FIRST)

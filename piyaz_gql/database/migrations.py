@@ -1,19 +1,19 @@
 """Brings a database up to this release's format, and plans statements ahead of their use."""
 
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 
 from neo4j import AsyncManagedTransaction, AsyncSession
 
-from piyaz_gql.database.backfill import upgrade_tasks
 from piyaz_gql.database.connection import Database, Row, Transaction
 from piyaz_gql.database.format import FORMAT, MIGRATIONS
 from piyaz_gql.database.statements import statement, statements
 from piyaz_gql.model.errors import StartupError
 
-_BACKFILLS = {2: upgrade_tasks}
+# By format, the steps that rewrite records after its statements have run.
+Backfills = Mapping[int, Sequence[Callable[[Database], Awaitable[None]]]]
 
 
-async def migrate(database: Database) -> None:
+async def migrate(database: Database, backfills: Backfills) -> None:
     """Any number of processes may call this at once: one migrates while the others wait."""
     (has_nodes,) = await database.run("has_nodes")  # first, as our own first node is the store
     store = await database.run("read_format")
@@ -28,7 +28,7 @@ async def migrate(database: Database) -> None:
         await _apply(schema, "store")
         await database.transact(_shut_out_older_releases)
         # Neo4j keeps schema changes out of transactions that write, so the lock has its own.
-        await guard.execute_write(_migrate_under_lock, schema, database)
+        await guard.execute_write(_migrate_under_lock, schema, database, backfills)
 
 
 async def _shut_out_older_releases(tx: Transaction) -> None:
@@ -39,7 +39,7 @@ async def _shut_out_older_releases(tx: Transaction) -> None:
 
 
 async def _migrate_under_lock(
-    guard: AsyncManagedTransaction, schema: AsyncSession, database: Database
+    guard: AsyncManagedTransaction, schema: AsyncSession, database: Database, backfills: Backfills
 ) -> None:
     lock = Transaction(guard)
     await lock.run("lock_store")
@@ -47,8 +47,8 @@ async def _migrate_under_lock(
     for number in range(_format_reached(await lock.run("read_format")) + 1, FORMAT + 1):
         for name in (*MIGRATIONS[number], "await_indexes"):
             await _apply(schema, name)
-        if number in _BACKFILLS:
-            await _BACKFILLS[number](database)
+        for backfill in backfills.get(number, ()):
+            await backfill(database)
     await lock.run("update_store", changes={"migrated_to": None})
 
 
