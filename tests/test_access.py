@@ -5,7 +5,8 @@ import json
 import pytest
 from support.client import SELECTIONS, Api, edge, mutation_text, unique
 from support.servers import eventually
-from support.sockets import socket_to
+from support.sockets import EVENTS, socket_to
+from support.stored_runs import new_run, start
 from websockets.exceptions import ConnectionClosed
 
 from piyaz_gql.routes.table import all_routes
@@ -18,7 +19,9 @@ class World:
     """A fresh project, with something for each operation to work on."""
 
     def __init__(self, api):
-        self.project, self.task = api.graph("A>B C D R(in_review)")
+        self.project, self.task = api.graph("A>B C D R(in_review) F(done)")
+        self.run = start(api, self.project, self.task["D"])
+        api.update(self.task["F"], landedCommit="a" * 40)
         self.question = api.new_task(self.project, kind="QUESTION")
         self.edge = api.every(self.project, "edges", "id")[0]["id"]
         claim = api.do("claimAcquire", taskId=self.task["D"], worker="w")
@@ -49,7 +52,7 @@ def query(text, given=lambda w: {}):
 
 def mutation(name, given):
     def attempt(api, world):
-        response = api.post(mutation_text(name), input=given(world))
+        response = api.post(mutation_text(name, "__typename"), input=given(world))
         errors = code_in(response) or response.json()["data"][name]["userErrors"]
         return errors if isinstance(errors, str) else next((e["code"] for e in errors), None)
 
@@ -67,10 +70,10 @@ def tool(name, given):
     return attempt
 
 
-def subscribe(api, world):
+def subscribe(api, world, text=EVENTS):
     try:
         with socket_to(api) as socket:
-            socket.start(id=world.project, after=0)
+            socket.start(text, id=world.project, after=0)
             return socket.error_code()
     except ConnectionClosed as closed:
         assert closed.rcvd.code == 4403
@@ -83,6 +86,14 @@ def in_project(**more):
 
 def on_task(**more):
     return lambda w: {"taskId": w.task["C"], **more}
+
+
+def on_finished(**more):
+    return lambda w: {"taskId": w.task["F"], **more}
+
+
+def follow_runs(api, world):
+    return subscribe(api, world, "subscription($id: ID!) { runs(projectId: $id) { __typename } }")
 
 
 def new_edge(w):
@@ -125,6 +136,13 @@ TABLE = {
     ),
     "viewer": ("READ", None, query("{ viewer { role } }")),
     "tokens": ("ADMIN", "FORBIDDEN", query("{ tokens { name } }")),
+    "attention": ("READ", None, query("{ attention { totalCount } }")),
+    "run": (
+        "READ",
+        "NOT_FOUND",
+        query("query($id: ID!) { run(id: $id) { id } }", lambda w: {"id": w.run}),
+    ),
+    "runs": ("READ", "NOT_FOUND", follow_runs),
     "events": ("READ", "NOT_FOUND", subscribe),
     **{
         name: (role, outsider, mutation(name, given))
@@ -135,6 +153,13 @@ TABLE = {
             ("taskCreate", "WRITE", "NOT_FOUND", in_project(task={"title": "x"})),
             ("taskUpdate", "WRITE", "NOT_FOUND", on_task(title="x")),
             ("taskDelete", "WRITE", "NOT_FOUND", on_task(preview=False)),
+            ("taskTell", "WRITE", "NOT_FOUND", on_task(text="Mind the cache")),
+            ("taskRedo", "WRITE", "NOT_FOUND", on_finished(note="It is too slow")),
+            ("taskRevert", "WRITE", "NOT_FOUND", on_finished(note="It is not wanted")),
+            ("taskAcknowledge", "WRITE", "NOT_FOUND", on_finished()),
+            ("taskShip", "WRITE", "NOT_FOUND", in_project()),
+            ("runReport", "WRITE", "NOT_FOUND", lambda w: in_project(runs=[new_run()])(w)),
+            ("runnerReport", "WRITE", "NOT_FOUND", in_project(name="laptop", state="WORKING")),
             ("edgeCreate", "WRITE", "NOT_FOUND", new_edge),
             ("edgeUpdate", "WRITE", "NOT_FOUND", lambda w: {"edgeId": w.edge, "note": "New words"}),
             ("edgeRemove", "WRITE", "NOT_FOUND", lambda w: {"edgeId": w.edge}),
