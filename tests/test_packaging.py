@@ -120,6 +120,22 @@ def test_testcontainers_gets_as_far_as_asking_for_an_engine(tmp_path):
     assert "/version" in asked and "DockerException" in done.stdout, done.stdout
 
 
+def test_the_manuals_systemd_units_are_valid(tmp_path):
+    if not shutil.which("systemd-analyze"):
+        pytest.skip("systemd-analyze is not installed")
+    manual = (ROOT / "docs" / "operating.md").read_text()
+    units = dict(re.findall(r"```ini\n# (\S+)\n(.*?)```", manual, re.DOTALL))
+    for name, text in units.items():
+        (tmp_path / name).write_text(text.replace("%h/.local/bin/piyaz-gql", sys.executable))
+    done = subprocess.run(
+        ["systemd-analyze", "--user", "verify", *(tmp_path / name for name in units)],
+        env=environment(HOME=tmp_path, XDG_RUNTIME_DIR=tmp_path),
+        capture_output=True,
+        text=True,
+    )
+    assert len(units) == 2 and done.returncode == 0 and "piyaz" not in done.stderr, done.stderr
+
+
 def test_the_image_does_not_run_as_root():
     assert re.findall(r"^USER (.*)", DOCKERFILE, re.MULTILINE)[-1] not in ("root", "0")
 
