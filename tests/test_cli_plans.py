@@ -188,9 +188,10 @@ def test_comments_and_commas_that_lose_no_word_of_a_text_are_fine(read):
     (task,) = read("""# About the plan
 - title: "Show the # of items"  # quoted
   key: a # fine
+  description: Counts them  # ask Ann
   criteria: [Reads a file, Writes a file, "takes one, two or none"]
 """)
-    assert task["title"] == "Show the # of items"
+    assert (task["title"], task["description"]) == ("Show the # of items", "Counts them")
     assert task["acceptanceCriteria"] == ["Reads a file", "Writes a file", "takes one, two or none"]
 
 
@@ -245,6 +246,11 @@ def test_applying_a_plan_again_adds_what_is_new_and_names_what_differs(cli, api,
     third = cli.json("plan", project, "-", stdin=SECOND)
     assert (third["tasks"], third["edgeCount"]) == ([], 0)
     assert [it["ref"] for it in third["existing"] if it["differs"]] == [store, web]
+
+
+def test_a_title_that_was_saved_differently_is_the_same_task(cli, project):
+    cli("plan", project, "-", stdin="- Café menu")
+    assert cli("plan", project, "-", stdin="- cafe\u0301\xa0 menu") == ""
 
 
 def test_another_plan_that_reuses_keys_and_childrens_titles_is_added_whole(cli, project):

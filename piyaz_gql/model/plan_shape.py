@@ -204,7 +204,7 @@ class Plan:
 
     def _prose(self, node: Node, place: Place) -> str | None:
         if re.match(r"#[\s#].*\w", node.comment):
-            advice = "Put the text in quotes, or the comment on a line of its own."
+            advice = "Put the text in quotes; or if it is a comment, two spaces before the `#`."
             self._refuse(place, f"YAML would drop {quoted(node.comment)} as a comment. {advice}")
         return self._text(node, place)
 

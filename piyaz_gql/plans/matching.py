@@ -7,6 +7,7 @@ Stored tasks are as the API gives them. A title alone is not enough, since two e
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from datetime import datetime
+from unicodedata import normalize
 
 from piyaz_gql.model.plan_shape import Entry, Json
 
@@ -25,10 +26,10 @@ def match(entries: Sequence[Entry], stored: Sequence[Json]) -> dict[str, str]:
     matching = _Matching(entries, stored)
     matching.pair(lambda entry: entry.task.get("externalId"), lambda task: task["externalId"])
     matching.by_place()
-    titles = {task["title"] for task in stored}
+    titles = {_title(task) for task in stored}
     keys = {task["planKey"] for task in stored}
-    familiar = sum(entry.task["title"] in titles for entry in entries)
-    retitled = sum(entry.key in keys and entry.task["title"] not in titles for entry in entries)
+    familiar = sum(_title(entry.task) in titles for entry in entries)
+    retitled = sum(entry.key in keys and _title(entry.task) not in titles for entry in entries)
     # Keys count only in a file that has plainly been applied before.
     if (matching.refs or familiar > 1) and familiar >= retitled:
         matching.pair(lambda entry: entry.has_key and entry.key, lambda task: task["planKey"])
@@ -72,11 +73,16 @@ class _Matching:
             parent = self.refs.get(parent, _NOT_STORED)
         elif parent:
             parent = self._refs_by_id.get(parent.upper(), parent.upper())
-        return entry.task["title"], parent
+        return _title(entry.task), parent
+
+
+def _title(task: Json) -> str:
+    """An editor may change how accents and spaces are stored when it saves a file."""
+    return " ".join(normalize("NFKC", task["title"]).casefold().split())
 
 
 def _place(task: Json) -> tuple[str, str | None]:
-    return task["title"], task["parent"] and task["parent"]["ref"]
+    return _title(task), task["parent"] and task["parent"]["ref"]
 
 
 def differences(given: Json, task: Json) -> Iterator[str]:

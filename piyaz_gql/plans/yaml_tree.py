@@ -14,6 +14,8 @@ _MOST_VALUES = 2_000_000  # aliases can make a small file stand for any number
 _NULLS = ("", "~", "null")
 _LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+# Set off by two spaces, unlike the "#" of "Show the # of items".
+_MEANT_AS_COMMENT = re.compile(r"^(?:\s\s+|\t)#\s.*")
 
 # Text from a web page or a word processor has these where YAML knows only the ordinary space.
 _ODD_SPACES = "\xa0\u2000-\u200a\u202f\u205f\u3000"
@@ -86,7 +88,7 @@ def _scalar(node: yaml.ScalarNode, line: int, lines: list[str]) -> Node:
         if lines[index].lstrip().startswith("- "):
             message = "YAML would join this item to the text above. Line its `-` up with the rest."
             raise Unreadable(message, index + 1)
-    rest = lines[end.line][end.column :].strip()
+    rest = _MEANT_AS_COMMENT.sub("", lines[end.line][end.column :]).strip()
     if not rest and (wrapped := re.match(r" +(#[0-9].*)", lines[end.line + 1])):
         rest = wrapped[1]
     value = node.value.strip()
