@@ -85,7 +85,8 @@ def test_some_empty_sections_say_that_nothing_is_recorded(api, project, depth, e
 
 def test_prerequisites_carry_notes_records_and_decisions_for_two_hops(api):
     _, task = api.graph("A>B(done)>C(in_review)>D(done) A>E>C")
-    api.update(task["B"], executionRecord="Built B", prUrl="https://example.com/pull/2")
+    where = {"prUrl": "https://example.com/pull/2", "commit": "abc"}
+    api.update(task["B"], executionRecord="Built B", **where)
     api.update(
         task["C"], executionRecord="Half of C", addDecisions=["C chose"], handoverNote="Psst"
     )
@@ -94,13 +95,13 @@ def test_prerequisites_carry_notes_records_and_decisions_for_two_hops(api):
         f"- **{task['B']}** Task B (DONE)\n"
         f"  - Why, for {task['A']}: Edge note AB\n"
         "  - Built:\n    > Built B\n"
-        "  - Pull request: https://example.com/pull/2\n"
+        "  - Commit: abc\n  - Pull request: https://example.com/pull/2\n"
         f"- **{task['E']}** Task E (PLANNED)\n"
         f"  - Why, for {task['A']}: Edge note AE\n"
         f"- **{task['C']}** Task C (IN_REVIEW, indirect)\n"
         f"  - Why, for {task['B']}: Edge note BC\n"
         f"  - Why, for {task['E']}: Edge note EC\n"
-        "  - Decided: C chose",
+        "  - Decided (d1): C chose",
         "The graph goes on past hop 2; the task's `upstream` lists all of it.\n",
     ]
 

@@ -20,12 +20,12 @@ def test_a_child_is_told_of_its_ancestors_and_siblings(api):
             f"- **{task['P']}** Task P (PLANNED)\n"
             "  - Description:\n    > Aim of P\n"
             "  - Plan:\n    > Plan of P\n"
-            "  - Decided: P chose\n"
+            "  - Decided (d1): P chose\n"
             "  - Its criteria, as context:\n    > - P works\n"
             f"- **{task['TOP']}** Task TOP (PLANNED)\n"
             "  - Description:\n    > Aim of TOP\n"
             "  - Plan:\n    > Plan of TOP\n"
-            "  - Decided: TOP chose\n"
+            "  - Decided (d1): TOP chose\n"
             f"\nThe rest of {task['P']} is work that belongs to others.\n\n"
             f"- **{task['D']}** Task D (DONE)\n"
             f"- **{task['E']}** Task E (PLANNED)\n"
@@ -123,8 +123,8 @@ def test_a_superseded_decision_shows_what_it_replaces_and_why(api):
     api.update(task["B"], supersedeDecisions=[replacement])
     history = "Use cents\n  - That replaces: Use floats\n  - Because: Floats round\n"
     assert f"- d2: {history}" in section(briefing(api, task["B"]), "DECISIONS")
-    assert f"- Decided: {history}" in section(briefing(api, task["A"]), "PREREQUISITES")
-    assert f"- Decided: {history}" in section(briefing(api, task["C"]), "PARENTS")
+    assert f"- Decided (d2): {history}" in section(briefing(api, task["A"]), "PREREQUISITES")
+    assert f"- Decided (d2): {history}" in section(briefing(api, task["C"]), "PARENTS")
 
 
 def test_the_handover_has_every_attempt_the_branch_and_what_the_last_one_missed(api):
@@ -136,17 +136,16 @@ def test_the_handover_has_every_attempt_the_branch_and_what_the_last_one_missed(
 
     api.do("claimRelease", **claim("ann"), handoverNote="Tried a cache")
     held = claim("bob")
-    api.update(task["B"], executionRecord="The table was renamed")
     api.do("taskUpdate", **held, status="IN_REVIEW", branch="work/a")
+    api.update(task["B"], executionRecord="The table was renamed")
     api.do("reviewSubmit", taskId=task["A"], verdict="REQUEST_CHANGES", note="Add a test")
     claim("cy")
     context = briefing(api, task["A"])
     sent_back, *others = entries(handover := section(context, "HANDOVER"))
-    assert sent_back.startswith("- SENT_BACK") and handover.count("Add a test") == 1
+    assert sent_back.startswith("- Sent back") and handover.count("Add a test") == 1
     assert others == [
-        "- SUBMITTED (bob)",
-        "- RELEASED (ann): Tried a cache",
         f"- {task['B']} changed its record to: The table was renamed",
+        "- Given back (ann): Tried a cache",
     ]
     assert "work/a" in handover and "- Claimed by: cy\n" in section(context, "HEADER")
 
@@ -170,7 +169,7 @@ def test_a_question_is_shown_as_asked_and_answered(api, project):
     waiting = f"- **{question}** Asked: Which port? (not answered yet)"
     assert entries(section(briefing(api, ref), "BLOCKED")) == [waiting]
     api.do("questionAnswer", questionId=question, answer="8080")
-    assert section(briefing(api, ref), "PREREQUISITES").endswith(
+    assert section(briefing(api, ref), "HANDOVER").endswith(
         f"- **{question}** Asked: Which port? (DONE)\n  - Answered:\n    > 8080\n"
     )
     assert (

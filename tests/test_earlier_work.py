@@ -56,7 +56,7 @@ def test_an_entry_says_why_it_is_there_and_what_was_built(api, task):
     assert set(why.split(": ")[1].split(", ")) == {"refund", "ledger", "post", "entry"}
     assert built.startswith("  - Built: postEntry() books") and built.endswith("…")
     assert (decided, files) == (
-        "  - Decided: Entries are never changed",
+        "  - Decided: Entries are never changed (d1)",
         "  - Files: shop/books.py",
     )
     by_file = briefing(api, task["by_file"], earlier_work=1)["markdown"]

@@ -42,7 +42,7 @@ def test_a_note_that_outlives_a_later_attempt_is_given_once(api, project):
     claim(api, ref, "cat")
     briefing = api.context(ref, "AGENT")["markdown"]
     assert briefing.count("Mind the cache") == 1
-    assert "- LEASE_EXPIRED (bob)\n- RELEASED (ann), with the note above\n" in briefing
+    assert "- Fell silent (bob)\n- Given back (ann): Mind the cache\n" in briefing
 
 
 def test_a_question_is_spoken_of_as_one(api, project):
@@ -54,7 +54,7 @@ def test_a_question_is_spoken_of_as_one(api, project):
         "Say the answer" in api.do("taskUpdate", taskId=gate, status="DONE")["hints"][0]["message"]
     )
     cancelled = api.do("taskUpdate", taskId=gate, status="CANCELLED", executionRecord="No")
-    assert "goes ahead with no answer" in cancelled["hints"][0]["message"]
+    assert "held until a person plans or cancels" in cancelled["hints"][0]["message"]
 
 
 def test_the_parts_of_a_split_task_get_the_note_and_branch_of_whoever_split_it(api, project):

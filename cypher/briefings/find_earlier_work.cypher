@@ -9,7 +9,7 @@ CALL (search) {
   WITH t LIMIT $args.limit
   RETURN collect({
     task: [field IN $args.fields | t[field]],
-    work: {{finished_work of=t}},
+    work: {{finished_work of=t cap=$args.cap}},
     terms: t.likeness
   }) AS candidates
 }

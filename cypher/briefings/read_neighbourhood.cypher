@@ -30,15 +30,22 @@ WITH p, min(revision) AS revision, collect({
   lists: lists,
   has_done_child: t.child_count > 0 AND t.status IN $args.upstream_statuses
     AND EXISTS { (t)-[:HAS_CHILD]->(child) WHERE child.status = 'DONE' },
+  has_runs: $args.runs AND EXISTS {
+    MATCH (r:Run {project_id: t.project_id, task_ref: t.ref})
+    USING INDEX SEEK r:Run(project_id, task_ref, rank)
+    WHERE r.rank < 0
+  },
   edge_counts: CASE WHEN $args.dependencies THEN [
     COUNT { (t)-[:DEPENDS_ON]->() }, COUNT { (t)<-[:DEPENDS_ON]-() }, COUNT { (t)-[:RELATES_TO]-() }
   ] END
 }) AS tasks
 CALL (p) { {{external_id_at order=ASC as=first_external_id}} }
 CALL (p) { {{external_id_at order=DESC as=last_external_id}} }
+CALL (p) { {{others_at_work}} }
 RETURN collect({
   project: {{cut_fields of=p fields=$args.project_fields}},
   revision: revision,
   external_ids: first_external_id + last_external_id,
+  at_work: at_work,
   tasks: tasks
 }) AS projects

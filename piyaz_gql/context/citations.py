@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from os.path import commonprefix
 
 from piyaz_gql.context.items import Item
@@ -16,26 +17,40 @@ _WORD = re.compile(r"#?\w(?:[\w.:/#-]*\w)?")
 _NUMBERED = re.compile(r"(?:task|issue)s? #?(\d+(?:\.\d+)*)\b|#(\d+)\b", re.IGNORECASE)
 
 
-def possible_ids(sheet: Sheet, texts: Iterable[str]) -> list[str]:
+@dataclass
+class Citations:
+    """Those of some texts. `tasks` is filled in once the ids have been looked up."""
+
+    project_id: str
+    possible_ids: list[str]
+    tasks: list[Task] = field(default_factory=list)
+
+    @classmethod
+    def in_texts(cls, sheet: Sheet, texts: Iterable[str]) -> "Citations":
+        return cls(sheet.task.project_id, _possible_ids(sheet, texts))
+
+
+def _possible_ids(sheet: Sheet, texts: Iterable[str]) -> list[str]:
     """The words that are worth looking up, given the range of the project's external ids."""
     if not sheet.around.external_ids:
         return []
     lowest, highest = min(sheet.around.external_ids), max(sheet.around.external_ids)
     text, own = "\n".join(texts), sheet.task.external_id or ""
-    words = []
-    if commonprefix([lowest, highest]) in text:  # noqa: RUF071 (of ids, not paths)
+    # Task Master's tag or a plan's name, which its own texts leave out.
+    namespace, words = own[: own.rfind("/") + 1], []
+    if namespace or commonprefix([lowest, highest]) in text:  # noqa: RUF071 (of ids, not paths)
         odd = " ".join([word for word in text.split() if not word.isalpha()])  # spares the regex
         found = [word for word in dict.fromkeys(_WORD.findall(odd)) if not word.isalpha()]
         found += [part for word in found if "/" in word for part in word.split("/")]
-        words += [word for word in found if word.strip("0123456789.") and not word.isalpha()]
-    namespace = own[: own.rfind("/") + 1]  # Task Master's tag, which its own texts leave out
+        ids = [word for word in found if word.strip("0123456789.") and not word.isalpha()]
+        words += [word if "/" in word else namespace + word for word in ids]
     if namespace or lowest[0].isdigit():
         words += [namespace + (named or hashed) for named, hashed in _NUMBERED.findall(text)]
     in_range = (word for word in words if lowest <= word <= highest and word != own)
     return list(dict.fromkeys(in_range))[:_MOST_CANDIDATES]
 
 
-def citations(sheet: Sheet, cited: Iterable[Task]) -> list[Part]:
+def cited_ids(sheet: Sheet, cited: Iterable[Task]) -> list[Part]:
     entries = [_citation(sheet, task) for task in cited]
     return (
         ["\nIds that the texts cite:\n\n", *sheet.entries(entries, "cited ids")] if entries else []

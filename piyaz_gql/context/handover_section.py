@@ -1,93 +1,114 @@
-"""What those who had the task before have left for whoever has it now."""
+"""Why this worker has the task now: what people said, what changed, and how attempts ended."""
 
-from functools import partial
+from collections.abc import Iterator
 
-from piyaz_gql.context.markdown import after_label, inline, opening
-from piyaz_gql.context.parts import Entry, Part, Text
-from piyaz_gql.context.sheet import Sheet, is_blank
-from piyaz_gql.model.enums import AttemptOutcome, EventType
-from piyaz_gql.model.records import Attempt, Event, Task
-from piyaz_gql.model.words import ASKED_NOTE
+from piyaz_gql.context.items import Item
+from piyaz_gql.context.markdown import after_label
+from piyaz_gql.context.missed_changes import missed_changes
+from piyaz_gql.context.parts import Entry, Part, Text, Worth
+from piyaz_gql.context.sheet import RESERVED_SHARE, SHORT_TEXT_FLOOR, Sheet, is_blank
+from piyaz_gql.model.enums import AttemptOutcome, ContextDepth, NoteKind
+from piyaz_gql.model.records import Attempt, Note
 
-CHANGE_BYTES = 200
-
-# An event's summary ends in the name of an input, which a reader of briefings need not know.
-_IN_WORDS = {
-    "description": "changed its description to",
-    "implementationPlan": "changed its plan to",
-    "executionRecord": "changed its record to",
-    "appendExecutionRecord": "added to its record",
-    "addDecisions": "decided",
-    "supersedeDecisions": "replaced a decision by",
-    "removeDecisions": "withdrew the decision",
-    "addCriteria": "gained the criterion",
-    "editCriteria": "reworded a criterion to",
-    "removeCriteria": "dropped the criterion",
+_NOTES = {
+    NoteKind.REJECTION: "Sent back",
+    NoteKind.RETRY: "A note",
+    NoteKind.REDO: "It was done, and is to be mended",
+    NoteKind.REVERT: "Its work was reverted, and it is to be built again",
+    NoteKind.MESSAGE: "A message",
 }
+_OUTCOMES = {
+    AttemptOutcome.SUBMITTED: "Handed in",
+    AttemptOutcome.SENT_BACK: "Sent back",
+    AttemptOutcome.RELEASED: "Given back",
+    AttemptOutcome.ASKED: "Stopped to ask",
+    AttemptOutcome.LEASE_EXPIRED: "Fell silent",
+    AttemptOutcome.OVERRIDDEN: "Taken away",
+}
+_SAYS_NOTHING_BY_ITSELF = (AttemptOutcome.SUBMITTED, AttemptOutcome.ASKED)
 
 
 def handover(sheet: Sheet) -> list[Part]:
+    attempts, from_people = sheet.task.past_attempts, [_notes(sheet), _answers(sheet)]
+    if attempts and attempts[-1].outcome == AttemptOutcome.ASKED:
+        from_people.reverse()
+    blocks = [*from_people, missed_changes(sheet), _last_note(sheet), _attempts(sheet)]
+    if branch := branch_so_far(sheet):
+        blocks.append(["The branch with the work so far: ", sheet.own_line(branch, "branch"), "\n"])
+    return [part for block in blocks if block for part in ("\n", *block)][1:]
+
+
+def branch_so_far(sheet: Sheet) -> str | None:
+    """A branch whose commit has landed holds nothing that the agent lacks."""
     task = sheet.task
-    is_repeated = task.past_attempts and task.past_attempts[-1].note == task.handover_note
-    note = [] if is_repeated else sheet.own_quote(task.handover_note, "handover note")
-    blocks = [block for block in (note, _attempts(sheet), _missed(sheet)) if block]
-    if task.branch:
-        blocks.append(
-            ["The branch with the work so far: ", sheet.own_line(task.branch, "branch"), "\n"]
-        )
-    return [part for block in blocks for part in ("\n", *block)][1:]
+    is_at_work = sheet.depth == ContextDepth.AGENT and not sheet.is_finished
+    return task.branch if is_at_work and task.commit not in task.landed_commits else None
 
 
-def _attempts(sheet: Sheet) -> list[Part]:
-    attempts = sheet.task.past_attempts[::-1]
-    notes_above = [None, *(attempt.note for attempt in attempts)]
-    entries = list(map(partial(_attempt, sheet), attempts, notes_above))
+def _answers(sheet: Sheet) -> list[Part]:
+    found = sheet.around.answers
+    entries = [
+        Item(sheet, question, worth=Worth.OWN)
+        .work()
+        .notes([("Why", note.text) for note in question.notes])
+        .decisions(question.decisions)
+        .entry
+        for question in found.nearest
+    ]
+    parts = sheet.entries(entries, "answers", found.total, reserved_share=RESERVED_SHARE, leading=1)
+    return ["Its questions, latest first. Keep to the answers:\n\n", *parts] if parts else []
+
+
+def _notes(sheet: Sheet) -> list[Part]:
+    entries = [_note(sheet, note) for note in reversed(sheet.task.notes)]
+    parts = sheet.entries(entries, "notes", reserved_share=RESERVED_SHARE, leading=1)
     return (
-        ["Past attempts, latest first:\n\n", *sheet.entries(entries, "attempts")] if entries else []
+        ["From people and reviewers, latest first. These still hold:\n\n", *parts] if parts else []
     )
 
 
-def _attempt(sheet: Sheet, attempt: Attempt, note_above: str | None) -> Entry:
-    parts: list[str | Text] = [f"- {attempt.outcome}"]
-    if attempt.worker:
-        parts += [" (", sheet.own_line(attempt.worker, "worker"), ")"]
-    if attempt.note and not is_blank(attempt.note):
-        task = sheet.task
-        if attempt.note == note_above:
-            parts.append(", with the same note")
-        elif attempt.note == task.handover_note != task.past_attempts[-1].note:
-            parts.append(", with the note above")
-        else:
-            parts += [":", sheet.own(after_label(attempt.note, "  "), "attempt's note")]
+def _note(sheet: Sheet, note: Note) -> Entry:
+    rejections = (a for a in sheet.task.past_attempts if a.outcome == AttemptOutcome.SENT_BACK)
+    author = next((attempt.worker for attempt in rejections if attempt.note == note.text), None)
+    text = sheet.own(after_label(note.text, "  "), "note", floor=SHORT_TEXT_FLOOR)
+    return Entry([f"- {_NOTES[note.kind]}", *_by(sheet, author), ":", text, "\n"])
+
+
+def _by(sheet: Sheet, worker: str | None) -> list[str | Text]:
+    return [" (", sheet.own_line(worker, "worker"), ")"] if worker else []
+
+
+def _last_note(sheet: Sheet) -> list[Part]:
+    """The handover note, unless it is shown as a person's or as an attempt's."""
+    task = sheet.task
+    shown = [*(note.text for note in task.notes), *(a.note for a in task.past_attempts)]
+    return (
+        [] if task.handover_note in shown else sheet.own_quote(task.handover_note, "handover note")
+    )
+
+
+def _attempts(sheet: Sheet) -> list[Part]:
+    parts = sheet.entries(list(_attempt_entries(sheet)), "attempts")
+    return ["Past attempts, latest first:\n\n", *parts] if parts else []
+
+
+def _attempt_entries(sheet: Sheet) -> Iterator[Entry]:
+    from_people, shown = {note.text for note in sheet.task.notes}, set[str]()
+    for attempt in reversed(sheet.task.past_attempts):
+        note = "" if is_blank(attempt.note) else attempt.note or ""
+        if note in from_people or (not note and attempt.outcome in _SAYS_NOTHING_BY_ITSELF):
+            continue
+        yield _attempt(sheet, attempt, note, shown)
+        shown.add(note)
+
+
+def _attempt(sheet: Sheet, attempt: Attempt, note: str, shown: set[str]) -> Entry:
+    parts: list[str | Text] = [f"- {_OUTCOMES[attempt.outcome]}", *_by(sheet, attempt.worker)]
+    if note and note in shown:
+        parts.append(", with the same note")
+    elif note:
+        # An older note tells of work that has changed since.
+        worth = Worth.BACKGROUND if any(shown) else Worth.OWN
+        text = sheet.own(after_label(note, "  "), "attempt's note", worth, SHORT_TEXT_FLOOR)
+        parts += [":", text]
     return Entry([*parts, "\n"])
-
-
-def _missed(sheet: Sheet) -> list[Part]:
-    around = sheet.around
-    news = [event for event in around.missed if not _is_own_doing(sheet.task, event)]
-    if not news:
-        return []
-    entries = [Entry(["- ", sheet.own(_change(event), "change"), "\n"]) for event in news]
-    parts = [
-        "The last attempt did not know of these changes:\n\n",
-        *sheet.entries(entries, "changes"),
-    ]
-    if others := around.missed_total - len(around.missed):
-        since = sheet.task.past_attempts[-1].stale_since
-        parts.append(f"\n`contextChanges(sinceRevision: {since})` has {others} more.\n")
-    return parts
-
-
-def _is_own_doing(task: Task, event: Event) -> bool:
-    """A question's edge, or what one of the task's own workers wrote on it."""
-    workers = {a.worker for a in task.past_attempts if a.outcome != AttemptOutcome.SENT_BACK}
-    is_by_worker = event.task_ref == task.ref and event.worker in workers - {None}
-    return is_by_worker or event.after == ASKED_NOTE
-
-
-def _change(event: Event) -> str:
-    summary, text = inline(event.summary), opening(event.after or event.before or "", CHANGE_BYTES)
-    if event.type == EventType.TASK_UPDATED and event.field in _IN_WORDS:
-        now = text if event.after or event.field.startswith("remove") else "(nothing)"
-        return f"{event.task_ref} {_IN_WORDS[event.field]}: {now}"
-    return summary if text in summary else f"{summary}: {text}"

@@ -1,9 +1,11 @@
 """What every document opens with: the task's facts, and what its reader must know first."""
 
+from piyaz_gql.context.handover_section import branch_so_far
 from piyaz_gql.context.markdown import as_item
 from piyaz_gql.context.parts import Entry, Part
 from piyaz_gql.context.sheet import PROVENANCE, Sheet
 from piyaz_gql.model.enums import FINISHED, ClaimKind, ContextDepth, TaskKind, TaskStatus
+from piyaz_gql.model.times import to_the_minute
 
 _STALE = (
     "**Stale:** its spec, a prerequisite, a parent or a rule changed after work on it began. Read "
@@ -12,7 +14,8 @@ _STALE = (
 _QUESTION = "**This is a question** for a person to answer, not work to do."
 _VERIFY = (
     "**The job is to verify.** Its children are finished: check each unchecked criterion against "
-    "what they built, under Prerequisites, and do not build it again."
+    "what they built, under Prerequisites, with what they left unmet. Do not build it again: for "
+    "each failure, leave the criterion unchecked and add a task below this one that mends it."
 )
 _WITHOUT_PARENTS = (ContextDepth.SUMMARY, ContextDepth.WORKING)
 
@@ -28,8 +31,10 @@ def header(sheet: Sheet) -> list[Part]:
     for label, text in _facts(sheet).items():
         if text:
             parts += [f"- {label}: ", sheet.own_line(text, label.lower()), "\n"]
-    if task.files and sheet.depth in (ContextDepth.AGENT, ContextDepth.REVIEW):
-        files = [Entry(["  - ", sheet.own(as_item(f, "    "), "file"), "\n"]) for f in task.files]
+    changed = {change.path for change in runs.changes} if (runs := sheet.around.runs) else set()
+    paths = [path for path in task.files if path not in changed]  # those have their own section
+    if paths and sheet.depth in (ContextDepth.AGENT, ContextDepth.REVIEW):
+        files = [Entry(["  - ", sheet.own(as_item(f, "    "), "file"), "\n"]) for f in paths]
         parts += ["- Files:\n", *sheet.entries(files, "files", indent="  ")]
     return parts + [f"\n{paragraph}\n" for paragraph in (*_warnings(sheet), PROVENANCE)]
 
@@ -42,7 +47,8 @@ def _facts(sheet: Sheet) -> dict[str, str | None]:
         "Assignees": ", ".join(task.assignees),
         held: claim.worker if claim else None,
         "Tags": ", ".join(task.tags),
-        "Branch": task.branch,
+        "Deferred until": to_the_minute(task.held_until) if task.held_until else None,
+        "Branch": None if branch_so_far(sheet) else task.branch,
         "Commit": task.commit,
         "Pull request": task.pr_url,
     }
@@ -58,12 +64,8 @@ def _warnings(sheet: Sheet) -> list[str]:
             warnings.append(f"**Warning:** this task is {task.status}, not IN_REVIEW.")
         if not (task.pr_url or task.branch or task.commit):
             warnings.append("**Warning:** this task has no pull request, branch or commit.")
-    elif sheet.depth == ContextDepth.AGENT and _is_left_to_verify(sheet):
+        if unmet := sum(not criterion.checked for criterion in task.criteria):
+            warnings.append(f"**Unmet:** it leaves {unmet} of its acceptance criteria unchecked.")
+    elif sheet.depth == ContextDepth.AGENT and sheet.is_left_to_verify:
         warnings.append(_VERIFY)
     return warnings
-
-
-def _is_left_to_verify(sheet: Sheet) -> bool:
-    task, around = sheet.task, sheet.around
-    unchecked = not all(criterion.checked for criterion in task.criteria)
-    return around.has_done_child and unchecked and not around.blockers.total

@@ -2,7 +2,7 @@
 
 from piyaz_gql.context.items import Item
 from piyaz_gql.context.markdown import after_label, inline, quote
-from piyaz_gql.context.neighbourhood import SIBLINGS_SHOWN, Neighbour
+from piyaz_gql.context.neighbourhood import SIBLING_RECORD_BYTES, SIBLINGS_SHOWN, Neighbour
 from piyaz_gql.context.parts import Aside, Entry, Part, Text, Worth
 from piyaz_gql.context.sheet import RESERVED_SHARE, SHORT_TEXT_FLOOR, Sheet, is_blank
 from piyaz_gql.model.records import Rule, Task
@@ -21,7 +21,7 @@ def _ancestor(sheet: Sheet, task: Task, level: int) -> Entry:
         Item(sheet, Neighbour.of(task)._replace(hop=level))
         .quote("Description", task.description, "description")
         .quote("Plan", task.implementation_plan, "implementation plan")
-        .decisions("Decided", task.decisions, Worth.NEAR)
+        .decisions(task.decisions, Worth.NEAR)
         .quote("Its handover note", task.handover_note, "handover note")
         .lines([("Its branch", task.branch)] if task.branch else [], "branch")
         .quote("Its criteria, as context", criteria, "criteria", Worth.BACKGROUND)
@@ -30,7 +30,14 @@ def _ancestor(sheet: Sheet, task: Task, level: int) -> Entry:
 
 
 def _siblings(sheet: Sheet, parent: Task) -> list[Part]:
-    entries = [Item(sheet, other).entry for other in sheet.around.siblings]
+    entries = [
+        Item(sheet, other, worth=Worth.BACKGROUND)
+        .work_in_brief(SIBLING_RECORD_BYTES)
+        .decisions(other.decisions)
+        .entry
+        for other in sheet.around.siblings
+        if other.number not in sheet.titled
+    ]
     if not entries:
         return []
     count = parent.child_count - 1

@@ -1,10 +1,10 @@
 """How another task is written in a list."""
 
-from collections import defaultdict
+import re
 from collections.abc import Iterable, Sequence
 
 from piyaz_gql.context.markdown import after_label, inline, opening, quote
-from piyaz_gql.context.neighbourhood import OPENING_BYTES, Neighbour, Neighbours, Work
+from piyaz_gql.context.neighbourhood import FILES_SHOWN, OPENING_BYTES, Neighbour, Neighbours, Work
 from piyaz_gql.context.parts import Entry, Part, Text, Worth
 from piyaz_gql.context.sheet import SHORT_TEXT_FLOOR, Sheet, at_depth, is_blank
 from piyaz_gql.model.enums import FINISHED, ContextDepth, TaskKind, TaskStatus
@@ -15,6 +15,9 @@ Line = tuple[str, str]  # a label of ours, and users' text
 
 _DETAIL = "    "
 _SHARED_TITLE_BYTES = 120
+_FULL_HASH = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_SHORT_HASH = 10
+_NOT_MERGED = "; only in a pull request, so its work may not be in your checkout"
 
 
 class Item:
@@ -26,11 +29,17 @@ class Item:
         self._other = other
         self._ref = sheet.ref(other.number)
         self._worth = Worth.BACKGROUND if other.hop > 1 else worth
+        is_first_entry = other.number not in sheet.titled
         sheet.titled.add(other.number)
         title = self._text(inline(other.title), "title", ContextDepth.SUMMARY, worth)
         title.floor = SHORT_TEXT_FLOOR
         parts: list[str | Text] = [f"- **{self._ref}** {title_label(other)}", title]
+        remark += _NOT_MERGED if _is_only_a_pull_request(other) else ""
         self.entry = Entry([*parts, f" ({standing(other)}{remark})\n"], other.hop)
+        if is_first_entry and (held := sheet.at_work.get(other.number)):
+            files = inline(some_of(held.files[:FILES_SHOWN], held.file_count))
+            lines = [("At work on it", held.worker), ("In", files)]
+            self.lines([line for line in lines if line[1]], "worker and files")
 
     def _text(self, body: str, what: str, depth: ContextDepth, worth: Worth | None = None) -> Text:
         return Text(body, worth or self._worth, what, self._ref, at_depth(self._ref, depth))
@@ -56,10 +65,9 @@ class Item:
             self.entry.parts += [f"  - {label}:\n{_DETAIL}> ", body, "\n"]
         return self
 
-    def decisions(
-        self, label: str, decisions: Iterable[Decision], worth: Worth | None = None
-    ) -> "Item":
-        lines = [line for decision in decisions for line in decision_lines(decision, label)]
+    def decisions(self, decisions: Iterable[Decision], worth: Worth | None = None) -> "Item":
+        label = "Decided then" if self._other.status == TaskStatus.CANCELLED else "Decided"
+        lines = [line for it in decisions for line in decision_lines(it, f"{label} ({it.id})")]
         return self.lines(lines, "decisions", worth)
 
     def work(self) -> "Item":
@@ -73,7 +81,18 @@ class Item:
             self.quote(label, work.record, "execution record")
             if asked_for := opening(work.asked_for or "", OPENING_BYTES):
                 self.lines([("Asked for", asked_for)], "description")
+            self.lines(_left_unmet(other), "unmet criteria", Worth.OWN, SHORT_TEXT_FLOOR)
+            if work.approval_note and other.status == TaskStatus.DONE:
+                self.lines([("Its reviewer noted", work.approval_note)], "approval's note")
             self.lines(_whereabouts(work), "files and links")
+        return self
+
+    def work_in_brief(self, max_bytes: int) -> "Item":
+        other, work = self._other, self._other.work
+        if work and (record := opening(work.record or "", max_bytes)):
+            files = inline(some_of(work.files, work.file_count))
+            lines = [(record_label(other.kind, other.status), record), ("Files", files)]
+            self.lines([line for line in lines if line[1]], "execution record")
         return self
 
 
@@ -102,37 +121,52 @@ def decision_lines(decision: Decision, label: str = "") -> list[Line]:
     return [(label, decision.text), *((name, text) for name, text in history if text)]
 
 
+def _is_only_a_pull_request(other: Neighbour) -> bool:
+    work = other.work if other.status == TaskStatus.DONE else None
+    return bool(work and work.pr_url and not (work.commit or work.is_merged))
+
+
+def _left_unmet(child: Neighbour) -> list[Line]:
+    lines = []
+    for criterion in child.unmet:
+        lines.append((f"Left unmet ({criterion.id})", criterion.text))
+        lines += [("Because", criterion.unmet_reason)] if criterion.unmet_reason else []
+    return lines
+
+
 def _whereabouts(work: Work) -> list[Line]:
+    """A branch helps only to find work that is not merged, and that no hash pins down."""
+    commit = work.commit or ""
+    is_hash = _FULL_HASH.fullmatch(commit)
     places = {
         "Files": inline(some_of(work.files, work.file_count)),
-        "Branch": work.branch,
-        "Commit": work.commit,
+        "Branch": None if work.is_merged or is_hash else work.branch,
+        "Commit": commit[:_SHORT_HASH] if is_hash else commit,
         "Pull request": work.pr_url,
     }
     return [(label, text) for label, text in places.items() if text]
 
 
 def shared_line(sheet: Sheet, bare: Neighbours, what: str, further: str = "") -> list[Part]:
-    """Tasks about which there is nothing more to say.
+    """Tasks about which there is nothing more to say, less those that have an entry elsewhere.
 
-    A title is given once in a document, and at hop 2 only for work that exists. `further` labels
-    the others there.
+    At hop 2 only work that exists is given a title. `further` labels the others there.
     """
-    if not bare.nearest:
-        return []
-    described, refs = [], defaultdict(list)
+    described, far = [], []
+    siblings = {sibling.number for sibling in sheet.around.siblings}
     for other in bare.nearest:
         name = f"**{sheet.ref(other.number)}**"
-        if other.hop > 1 and other.status != TaskStatus.DONE:
-            refs[further].append(name)
-        elif other.number in sheet.titled:
-            refs["named above"].append(name)
-        else:
+        if other.number in sheet.titled or other.number in sheet.at_work:
+            continue
+        if other.hop == 1 or other.status == TaskStatus.DONE:
             sheet.titled.add(other.number)
             title = title_label(other) + opening(other.title, _SHARED_TITLE_BYTES)
             described.append(f"{name} {title} ({standing(other)}{distance(sheet, other)})")
-    line = "; ".join(described + [f"{label}: {', '.join(some)}" for label, some in refs.items()])
+        elif other.number not in siblings:
+            far.append(name)
     others = bare.total - len(bare.nearest)
+    if not (line := "; ".join(described + [f"{further}: {', '.join(far)}"] * bool(far))):
+        return [f"- {others} more\n"] if others else []
     text = sheet.own(line[0].upper() + line[1:], what, Worth.BACKGROUND, SHORT_TEXT_FLOOR)
     return ["- ", text, f"; and {others} more\n" if others else "\n"]
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 from piyaz_gql.context import inherited_sections as inherited
 from piyaz_gql.context import neighbour_sections as neighbours
 from piyaz_gql.context import own_sections as own
+from piyaz_gql.context.changes_section import changes
 from piyaz_gql.context.handover_section import handover
 from piyaz_gql.context.items import record_label
+from piyaz_gql.context.nearby_section import nearby
 from piyaz_gql.context.parts import Part
 from piyaz_gql.context.sheet import Sheet
 from piyaz_gql.model.enums import ContextDepth, SectionKind, TaskKind, TaskStatus
@@ -21,6 +23,7 @@ class Slot:
     body: Callable[[Sheet], list[Part]]
     introduction: str = ""
     when_empty: str = ""  # without this, an empty section is left out
+    turn: int = 0  # it is drafted after those with a lower one, and leaves out the tasks they have
 
     def always(self, what: str) -> "Slot":
         return replace(self, when_empty=f"No {what} recorded.\n")
@@ -29,7 +32,8 @@ class Slot:
         return replace(self, title=title, introduction=introduction)
 
 
-_HANDOVER = Slot(SectionKind.HANDOVER, "Handover note", handover)
+_HANDOVER = Slot(SectionKind.HANDOVER, "Handover", handover)
+_CHANGES = Slot(SectionKind.CHANGES, "Changes", changes)
 _PROJECT = Slot(SectionKind.PROJECT, "Project", inherited.project)
 _DESCRIPTION = Slot(SectionKind.DESCRIPTION, "Description", own.description)
 _COUNTS = Slot(SectionKind.COUNTS, "Counts", own.counts)
@@ -58,6 +62,14 @@ _PARENTS = Slot(
     "Parents",
     inherited.parents,
     "What this task is a part of, nearest first. Keep to their plans and decisions.",
+    turn=2,
+)
+_NEARBY = Slot(
+    SectionKind.NEARBY,
+    "Others at work",
+    nearby,
+    "Their work is not merged yet. Leave it to them, and keep out of their files where you can.",
+    turn=1,
 )
 _RULES = Slot(
     SectionKind.RULES, "Rules", inherited.rules, "The project's rules: all work follows them."
@@ -78,7 +90,7 @@ _DOWNSTREAM = Slot(
     SectionKind.DOWNSTREAM,
     "Downstream",
     neighbours.downstream,
-    "What depends on this task, nearest first.",
+    "What depends on this task, nearest first. That work belongs to others.",
 )
 _ALWAYS_CRITERIA = _CRITERIA.always("acceptance criteria are")
 _ALWAYS_RECORD = replace(_RECORD, when_empty="Nothing is recorded.\n")
@@ -97,9 +109,10 @@ _LAYOUTS = {
         _EARLIER_WORK,
         _ABANDONED,
         _RELATED,
+        _NEARBY,
         _PROJECT,
         _RULES,
-        _DECISIONS.titled("Decisions", "These are constraints: keep to them."),
+        replace(_DECISIONS, body=own.constraints_and_choices),
         _LINKS,
         _RECORD.titled("Work so far"),
         _ALWAYS_CRITERIA,
@@ -122,6 +135,7 @@ _LAYOUTS = {
     ),
     ContextDepth.REVIEW: (
         _HANDOVER,
+        _CHANGES,
         _PROJECT,
         _DESCRIPTION,
         _PLAN.always("implementation plan is"),

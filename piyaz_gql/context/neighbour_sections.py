@@ -8,6 +8,7 @@ from piyaz_gql.context.neighbourhood import Neighbour
 from piyaz_gql.context.parts import Aside, Part, Worth
 from piyaz_gql.context.sheet import RESERVED_SHARE, Sheet
 from piyaz_gql.model.enums import PARKING, EdgeType
+from piyaz_gql.model.records import Task
 
 _MOST_COPIES_OF_A_NOTE = 2
 
@@ -41,9 +42,13 @@ def _without_repeats(notes: Iterable[tuple[str, str, str]]) -> list[Line]:
     return lines
 
 
+def _parks(ancestor: Task) -> bool:
+    return ancestor.status in PARKING or ancestor.held_until is not None
+
+
 def blocked(sheet: Sheet) -> list[Part]:
     found = sheet.around.blockers
-    parking = [Neighbour.of(task) for task in sheet.around.ancestors if task.status in PARKING]
+    parking = [Neighbour.of(task) for task in sheet.around.ancestors if _parks(task)]
     items = [Item(sheet, other, ", which parks all below it", Worth.ESSENTIAL) for other in parking]
     items += [
         Item(sheet, other, distance(sheet, other), Worth.ESSENTIAL) for other in found.nearest
@@ -58,14 +63,14 @@ def prerequisites(sheet: Sheet) -> list[Part]:
         Item(sheet, other, distance(sheet, other))
         .notes(_reasons(sheet, other))
         .work()
-        .decisions("Decided", other.decisions)
+        .decisions(other.decisions)
         .entry
         for other in found.nearest
     ]
     parts = sheet.entries(entries, "prerequisites", found.total)
     bare = sheet.around.bare_prerequisites
     parts += shared_line(sheet, bare, "other prerequisites", "further back, not done")
-    if sheet.around.further.total:
+    if parts and sheet.around.further.total:
         parts.append(
             Aside("\nThe graph goes on past hop 2; the task's `upstream` lists all of it.\n")
         )
@@ -75,11 +80,7 @@ def prerequisites(sheet: Sheet) -> list[Part]:
 def abandoned(sheet: Sheet) -> list[Part]:
     found = sheet.around.abandoned
     entries = [
-        Item(sheet, other)
-        .notes(_reasons(sheet, other))
-        .work()
-        .decisions("Decided then", other.decisions)
-        .entry
+        Item(sheet, other).notes(_reasons(sheet, other)).work().decisions(other.decisions).entry
         for other in found.nearest
     ]
     return sheet.entries(entries, "abandoned tasks", found.total)

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from piyaz_gql.model.enums import EdgeType, TaskKind, TaskStatus
-from piyaz_gql.model.records import Decision, Event, Project, Task
+from piyaz_gql.model.records import Criterion, Decision, Event, Project, Task
+from piyaz_gql.model.runs import RunSummary
 
 SIBLINGS_SHOWN = 50
+FINISHED_SIBLINGS = 12  # of those, how many are shown with their work
+SIBLING_RECORD_BYTES = 600
 FILES_SHOWN = 10
 OPENING_BYTES = 300  # of a description that stands in for a record
 
@@ -31,6 +34,8 @@ class Work(NamedTuple):
     pr_url: str | None
     branch: str | None
     commit: str | None
+    is_merged: bool  # it has landed, or is shipped
+    approval_note: str | None
 
 
 class Neighbour(NamedTuple):
@@ -44,6 +49,7 @@ class Neighbour(NamedTuple):
     notes: Sequence[Note] = ()
     decisions: Sequence[Decision] = ()
     work: Work | None = None
+    unmet: Sequence[Criterion] = ()  # of a child that is DONE
     description: str | None = None
     criteria: list[str] | None = None
 
@@ -59,7 +65,26 @@ class Neighbours(NamedTuple):
     nearest: Sequence[Neighbour] = ()
 
 
-_NONE = Neighbours()
+class AtWork(NamedTuple):
+    """A task that a worker holds now."""
+
+    number: int
+    title: str
+    parent_number: int | None
+    worker: str
+    files: list[str]  # the first few
+    file_count: int
+
+
+class Missed(NamedTuple):
+    """Changes since a revision, oldest first. The list may stop short of `total`."""
+
+    since: int = 0
+    events: Sequence[Event] = ()
+    total: int = 0
+
+
+_NONE, _NOTHING_MISSED = Neighbours(), Missed()
 
 
 @dataclass(slots=True)
@@ -77,6 +102,9 @@ class Neighbourhood:
     ancestors: list[Task]  # nearest first
     siblings: list[Neighbour]
     has_done_child: bool
+    has_runs: bool  # known only where they are shown
+    at_work: Sequence[AtWork]  # anywhere in the project
+    answers: Neighbours = _NONE  # its own questions that are settled, latest first
     blockers: Neighbours = _NONE
     prerequisites: Neighbours = _NONE
     bare_prerequisites: Neighbours = _NONE
@@ -86,6 +114,6 @@ class Neighbourhood:
     bare_dependents: Neighbours = _NONE
     edges: Neighbours = _NONE
     bare_edges: Neighbours = _NONE
-    # What its last attempt did not know, oldest first:
-    missed: Sequence[Event] = ()
-    missed_total: int = 0
+    # These take a round trip of their own:
+    missed: Missed = _NOTHING_MISSED
+    runs: RunSummary | None = None

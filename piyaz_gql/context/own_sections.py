@@ -2,11 +2,14 @@
 
 from piyaz_gql.context.items import decision_lines, labelled
 from piyaz_gql.context.markdown import after_label
-from piyaz_gql.context.parts import Entry, Part, Worth
+from piyaz_gql.context.parts import Aside, Entry, Part, Worth
 from piyaz_gql.context.sheet import SHORT_TEXT_FLOOR, Sheet
 from piyaz_gql.model.enums import ContextDepth
-from piyaz_gql.model.records import in_words
+from piyaz_gql.model.records import Decision, in_words
 
+_OWN_CHOICES = (
+    "These are your own, from work on this task so far. You may withdraw or replace them.\n\n"
+)
 _LENSES = """\
 The diff is under review, not this document: a record is the implementer's account, so check it \
 against the code.
@@ -51,7 +54,10 @@ def criteria(sheet: Sheet) -> list[Part]:
         body, what = after_label(criterion.text, "  "), f"criterion {criterion.id}"
         text = sheet.own(body, what, Worth.ESSENTIAL, SHORT_TEXT_FLOOR)
         box = "x" if criterion.checked else " "
-        entries.append(Entry([f"- [{box}] {criterion.id}:", text, "\n"]))
+        entries.append(entry := Entry([f"- [{box}] {criterion.id}:", text, "\n"]))
+        if criterion.unmet_reason:
+            why = sheet.own(after_label(criterion.unmet_reason, "    "), f"reason for {what}")
+            entry.parts += ["  - Left unmet, because:", why, "\n"]
     parts = sheet.entries(entries, "criteria", reserved_share=1)
     if parts and sheet.depth == ContextDepth.REVIEW:
         checked = sum(criterion.checked for criterion in sheet.task.criteria)
@@ -60,12 +66,29 @@ def criteria(sheet: Sheet) -> list[Part]:
 
 
 def decisions(sheet: Sheet) -> list[Part]:
+    return _decisions(sheet, sheet.task.decisions, "decisions")
+
+
+def constraints_and_choices(sheet: Sheet) -> list[Part]:
+    """Its decisions, for whoever does the work."""
+    fixed = [decision for decision in sheet.task.decisions if not decision.provisional]
+    chosen = [decision for decision in sheet.task.decisions if decision.provisional]
+    parts: list[Part] = []
+    if fixed:
+        parts += [Aside("These are constraints: keep to them.\n\n")]
+        parts += _decisions(sheet, fixed, "decisions")
+    if chosen:
+        parts += ["\n" * bool(fixed), _OWN_CHOICES, *_decisions(sheet, chosen, "own decisions")]
+    return parts
+
+
+def _decisions(sheet: Sheet, some: list[Decision], what: str) -> list[Part]:
     entries = []
-    for decision in sheet.task.decisions:
+    for decision in some:
         (_, text), *history = decision_lines(decision)
         body = after_label(text, "  ") + "".join([f"\n  - {line}" for line in labelled(history)])
         entries.append(Entry([f"- {decision.id}:", sheet.own(body, "decision"), "\n"]))
-    return sheet.entries(entries, "decisions")
+    return sheet.entries(entries, what)
 
 
 def links(sheet: Sheet) -> list[Part]:

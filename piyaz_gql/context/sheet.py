@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 
 from piyaz_gql.context.markdown import inline, quote
-from piyaz_gql.context.neighbourhood import Neighbourhood
+from piyaz_gql.context.neighbourhood import AtWork, Neighbourhood
 from piyaz_gql.context.parts import LEADING_ENTRIES, Entries, Entry, Part, Text, Worth
-from piyaz_gql.model.enums import ContextDepth
+from piyaz_gql.model.enums import FINISHED, ContextDepth
 from piyaz_gql.model.names import ref_of
 from piyaz_gql.model.records import Task
 
@@ -38,12 +38,26 @@ class Sheet:
     depth: ContextDepth
     rest: str  # where the rest of the task's own texts and lists is
     named: set[int] = field(default_factory=set)  # the tasks whose refs it has so far
-    titled: set[int] = field(default_factory=set)  # and those whose titles it has
+    titled: set[int] = field(default_factory=set)  # and those that have their entry
+    at_work: dict[int, AtWork] = field(default_factory=dict)  # by number, less its own task
 
     @classmethod
     def of(cls, around: Neighbourhood, depth: ContextDepth) -> "Sheet":
         rest = f"{at_depth(around.task.ref, depth)} with a larger maxBytes"
-        return cls(around, around.task, depth, rest, {around.task.number})
+        task = around.task
+        sheet = cls(around, task, depth, rest, {task.number}, {a.number for a in around.ancestors})
+        if not sheet.is_finished:
+            sheet.at_work = {it.number: it for it in around.at_work if it.number != task.number}
+        return sheet
+
+    @property
+    def is_finished(self) -> bool:
+        return self.task.status in FINISHED
+
+    @property
+    def is_left_to_verify(self) -> bool:
+        unchecked = not all(criterion.checked for criterion in self.task.criteria)
+        return self.around.has_done_child and unchecked and not self.around.blockers.total
 
     def ref(self, number: int) -> str:
         self.named.add(number)

@@ -27,6 +27,7 @@ _COMMON = frozenset(
     out over same should so some such task tasks than that the their them then there these they
     this those to up update updated us use used uses using via was we were what when where which
     while who will with without work would you your
+    across between through within
     appropriate complete completed comprehensive correctly ensure existing feature features
     functionality implementation include includes including like proper properly provide support
     """.split()

@@ -1,7 +1,7 @@
 // Gathers rows into `lists`: each with its name, its total and as many entries as can be shown.
 WITH list, d, hop, edges ORDER BY place
 WITH list, collect({d: d, hop: hop, edges: edges}) AS entries
-WITH list, entries, list IN ['prerequisites', 'abandoned'] AS with_work
+WITH list, entries, list IN ['prerequisites', 'abandoned', 'answers'] AS with_work
 // Past the leading ones, an entry is shown whole or not at all, but for its hop-2 texts. So the
 // list can stop where the least that those entries take is more than the budget.
 WITH list, entries, with_work, CASE
@@ -26,7 +26,10 @@ RETURN collect({name: list, total: size(entries), entries: [entry IN entries[..n
   decisions: CASE WHEN with_work AND entry.d.decision_ids <> []
     THEN [field IN $args.decision_fields | entry.d[field]] END,
   work: CASE WHEN with_work AND entry.d.status IN ['DONE', 'CANCELLED']
-    THEN {{finished_work of=entry.d}} END,
+    THEN {{finished_work of=entry.d cap=$args.cap}} END,
+  own_criteria: CASE WHEN list = 'prerequisites' AND t.child_count > 0
+    AND entry.d.parent_number = t.number AND entry.d.status = 'DONE'
+    THEN [field IN $args.criterion_fields | entry.d[field]] END,
   description: CASE
     WHEN with_work AND entry.d.kind = 'QUESTION'
       OR list = 'dependents' AND entry.hop = 1 AND $args.specs

@@ -10,4 +10,13 @@ CALL (t, project_id, parent_number, lowest) {
   WHERE s.number >= lowest AND s <> t
   RETURN s ORDER BY s.project_id, s.parent_number, s.number LIMIT $args.siblings
 }
-RETURN collect(s {.number, .title, .status, .kind}) AS siblings
+WITH collect({s: s, status: s.status}) AS rows
+// The last few that are finished come with what they built and decided.
+WITH rows, [row IN rows WHERE row.status IN ['DONE', 'CANCELLED'] | row.s] AS finished
+WITH rows, reverse(finished)[..$args.finished_siblings] AS told
+RETURN [row IN rows | {
+  number: row.s.number, title: row.s.title, status: row.status, kind: row.s.kind,
+  work: CASE WHEN row.s IN told THEN {{finished_work of=row.s cap=$args.sibling_record}} END,
+  decisions: CASE WHEN row.s IN told AND row.s.decision_ids <> []
+    THEN [field IN $args.decision_fields | row.s[field]] END
+}] AS siblings

@@ -1,5 +1,5 @@
-// The prerequisites of `t` for two hops, its blockers and the abandoned tasks. Hop 3 tells whether
-// the graph goes on, and has the notes of edges that lead back into the list.
+// The prerequisites of `t` for two hops, its blockers, its answers and the abandoned tasks. Hop 3
+// tells whether the graph goes on, and has the notes of edges that lead back into the list.
 WITH t WHERE t.status IN $args.upstream_statuses
 CALL (t) { {{step_up of=[t] hop=1 rows=first as=near}} }
 CALL (near) { {{step_up of=near hop=2 rows=second as=far}} }
@@ -18,13 +18,18 @@ WITH d, min(hop) AS hop, collect(CASE
 WITH d, hop, edges, CASE WHEN hop < 3 THEN d.status END AS status, {{place first=hop}} AS place
 UNWIND CASE
   WHEN hop = 3 THEN CASE WHEN NOT d:Cancelled THEN ['further'] END
+  WHEN hop = 1 AND $args.answers AND status IN ['DONE', 'CANCELLED'] AND d.kind = 'QUESTION'
+    AND EXISTS { (t)-[:DEPENDS_ON]->(d) } THEN ['answers']
   WHEN status = 'CANCELLED' THEN ['abandoned']
   // In the order that reads the fewest properties.
   ELSE [CASE
     WHEN edges <> [] OR status = 'DONE' AND d.execution_record <> '' THEN 'prerequisites'
     WHEN d.decision_ids <> [] OR d.kind = 'QUESTION' OR status = 'DONE' AND (
-      d.description <> '' OR d.files <> [] OR coalesce(d.pr_url, d.branch, d.commit) IS NOT NULL
+      hop = 1 AND d.description <> '' OR d.files <> []
+      OR coalesce(d.pr_url, d.branch, d.commit, d.approval_note) IS NOT NULL
+      OR d.parent_number = t.number AND false IN d.criterion_checks
     ) THEN 'prerequisites' ELSE 'bare_prerequisites' END
   ] + CASE WHEN hop = 1 AND status <> 'DONE' THEN ['blockers'] ELSE [] END
   END AS list
-RETURN list, d, hop, CASE WHEN list = 'blockers' THEN [] ELSE edges END AS edges, place
+RETURN list, d, hop, CASE WHEN list = 'blockers' THEN [] ELSE edges END AS edges,
+       CASE WHEN list = 'answers' THEN -place ELSE place END AS place

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from piyaz_gql.context.ranking import Candidate, Likeness, Match
+from piyaz_gql.context.document import Document
+from piyaz_gql.context.ranking import Candidate, Likeness
 from piyaz_gql.context.sheet import Sheet
 from piyaz_gql.database.rows import columns
 from piyaz_gql.database.terms import project_term
@@ -18,26 +19,26 @@ _OPENING = 1_200  # characters: more than an entry has room for
 _CANDIDATE = columns("number", "title", "kind", "status", "status_since", "decisions")
 
 
-async def find(call: Call, sheets: Sequence[Sheet], count: int) -> list[list[Match]]:
-    """For each document, up to `count` tasks that it does not name yet."""
-    views = {place: view for place, s in enumerate(sheets) if (view := await _view(call, s))}
+async def suggest_earlier_work(call: Call, documents: Sequence[Document], count: int) -> None:
+    """Gives each document up to `count` tasks that it does not name yet."""
+    views = {
+        document: view for document in documents if (view := await _view(call, document.sheet))
+    }
     if not views:
-        return [[] for _ in sheets]
+        return
     found = await read_whole(
         call.database,
         "find_earlier_work",
         lambda searches: [[_candidate(**row) for row in rows] for rows in searches],
-        searches=[_search(sheets[place], view) for place, view in views.items()],
+        searches=[_search(document.sheet, view) for document, view in views.items()],
         limit=_CANDIDATES,
         fields=_CANDIDATE.stored,
         cap=_OPENING,
         opening=_OPENING,
         files=likeness.FILES_COMPARED,
     )
-    matches = {
-        place: views[place].best(some, count) for place, some in zip(views, found, strict=True)
-    }
-    return [matches.get(place, []) for place in range(len(sheets))]
+    for (document, view), candidates in zip(views.items(), found, strict=True):
+        document.suggest(view.best(candidates, count))
 
 
 async def _view(call: Call, sheet: Sheet) -> Likeness | None:

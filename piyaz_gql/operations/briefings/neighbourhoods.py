@@ -5,8 +5,11 @@ from typing import Any
 
 from piyaz_gql.context.neighbourhood import (
     FILES_SHOWN,
+    FINISHED_SIBLINGS,
     OPENING_BYTES,
+    SIBLING_RECORD_BYTES,
     SIBLINGS_SHOWN,
+    AtWork,
     Neighbour,
     Neighbourhood,
     Neighbours,
@@ -17,7 +20,7 @@ from piyaz_gql.context.parts import LEADING_ENTRIES
 from piyaz_gql.database.connection import Runner
 from piyaz_gql.database.rows import Columns, columns
 from piyaz_gql.database.torn import TornRead, read_whole, whole
-from piyaz_gql.model import imported_notes
+from piyaz_gql.model import imported_notes, likeness
 from piyaz_gql.model.enums import FINISHED, ContextDepth, TaskKind, TaskStatus
 from piyaz_gql.model.records import Project, Task
 from piyaz_gql.model.words import ASKED_NOTE
@@ -29,15 +32,18 @@ WITH_CONTEXT = (
     *("project_id", "id", "number", "ref", "title", "kind", "status", "state", "priority"),
     *("external_id", "parent_number", "child_count", "tags", "files", "assignees", "branch"),
     *("commit", "seen_revision", "disturbed_revision", "criteria", "decisions", "links", "claim"),
-    "past_attempts",
+    *("past_attempts", "notes", "landed_commits", "not_before", "is_due"),
 )
 _LONG = ("description", "implementation_plan", "execution_record", "handover_note")
 _TASK = columns(*WITH_CONTEXT, *_LONG)
 _ANCESTOR = columns(
     *("number", "parent_number", "child_count", "title", "kind", "status", "tags"),
     *("description", "implementation_plan", "criteria", "decisions", "handover_note", "branch"),
+    *("not_before", "is_due"),
 )
 _DECISIONS = columns("decisions")
+_CRITERIA = columns("criteria")
+_MOST_AT_WORK = 100
 _BARE_PROJECT = Columns(Project, ("id", "identifier"))
 _PROJECT = Columns(
     Project, ("id", "identifier", "title", "description", "rules", "done", "cancelled")
@@ -49,17 +55,28 @@ _UNFINISHED = [status for status in TaskStatus if status not in FINISHED]
 _NEEDS: dict[ContextDepth, Row] = {
     ContextDepth.SUMMARY: _DIRECT_EDGES,
     ContextDepth.WORKING: _DIRECT_EDGES,
-    ContextDepth.AGENT: {**_WALKS, "upstream_statuses": _UNFINISHED, "related": True},
+    ContextDepth.AGENT: {
+        **_WALKS,
+        "upstream_statuses": _UNFINISHED,
+        "related": True,
+        "answers": True,
+        "at_work": True,
+    },
     ContextDepth.PLANNING: {**_WALKS, "related": True, "specs": True},
-    ContextDepth.REVIEW: _WALKS,
+    ContextDepth.REVIEW: {**_WALKS, "answers": True, "runs": True},
 }
 _ALWAYS = {
     "fields": _TASK.stored,
     "ancestor_fields": _ANCESTOR.stored,
     "decision_fields": _DECISIONS.stored,
+    "criterion_fields": _CRITERIA.stored,
     "long": _LONG,
     "leading": LEADING_ENTRIES,
     "siblings": SIBLINGS_SHOWN,
+    "finished_siblings": FINISHED_SIBLINGS,
+    "sibling_record": 2 * SIBLING_RECORD_BYTES,
+    "most_at_work": _MOST_AT_WORK,
+    "files_compared": likeness.FILES_COMPARED,
     "files": FILES_SHOWN,
     "opening": 2 * OPENING_BYTES,
     "made_up_note": imported_notes.MADE_UP.pattern,
@@ -96,6 +113,10 @@ async def read_neighbourhoods(
 
 def _of_project(found: Row, wanted: Columns[Project]) -> Iterator[tuple[str, Neighbourhood]]:
     project = wanted.read(found["project"])
+    # Half of a claim is one that is just ending.
+    at_work = [AtWork(**row) for row in found["at_work"] if row["worker"] is not None]
+    for one in at_work:
+        whole((one.number, one.title, one.files, one.file_count))
     for row in found["tasks"]:
         task = _TASK.read(row["task"])
         lists: dict[str, Any] = {
@@ -111,6 +132,8 @@ def _of_project(found: Row, wanted: Columns[Project]) -> Iterator[tuple[str, Nei
             ancestors=_nearest_first(task, _ANCESTOR.read_all(row["ancestors"])),
             siblings=[_neighbour(**sibling) for sibling in row["siblings"]],
             has_done_child=bool(row["has_done_child"]),
+            has_runs=bool(row["has_runs"]),
+            at_work=at_work,
             **lists,
         )
         yield row["key"], around
@@ -133,14 +156,17 @@ def _neighbour(
     notes: Iterable[Row] = (),
     decisions: list[Any] | None = None,
     work: Row | None = None,
+    own_criteria: list[Any] | None = None,
     **others: Any,
 ) -> Neighbour:
+    criteria = _CRITERIA.read(own_criteria).criteria if own_criteria else ()
     return Neighbour(
         *whole((number, title, status)),
         kind=kind,
         notes=sorted({whole(Note(**note)) for note in notes}),
         decisions=_DECISIONS.read(decisions).decisions if decisions else (),
         work=read_work(work) if work else None,
+        unmet=[criterion for criterion in criteria if not criterion.checked],
         **others,
     )
 
