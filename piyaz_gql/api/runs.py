@@ -267,4 +267,5 @@ async def _summaries(call: Call, tasks: Sequence[records.Task]) -> Sequence[obje
 
 
 async def _usage(call: Call, project_id: str, since: int) -> object:
-    return (await summaries.project_totals(call.database, project_id, since)).usage
+    (totals,) = await summaries.project_totals(call.database, project_id, [since])
+    return totals.usage

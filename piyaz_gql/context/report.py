@@ -25,6 +25,10 @@ _WHY = {
     AttentionReason.LEASE_EXPIRED: "its worker went silent",
     AttentionReason.UNCLAIMED: "no worker will pick it up",
     AttentionReason.STALE: "what it builds on has changed",
+    AttentionReason.QUESTION_CANCELLED: "its question was cancelled; plan it or cancel it",
+    AttentionReason.BUILT_ON_REVERTED: "work that it built on was reverted; redo or acknowledge it",
+    AttentionReason.OUTDATED: "it has changed since it was done; redo or acknowledge it",
+    AttentionReason.SUGGESTED: "a worker suggests it; accept it or drop it",
 }
 
 
@@ -34,6 +38,7 @@ class NeedsPerson:
     ready: int  # how many of them are in that state
     first: list[Task]  # as many as the budget could show
     details: dict[int, str]  # of the first few, by number
+    notes: dict[int, str]  # what leads an entry, by number
 
     def standing(self, task: Task) -> str:
         return "needs a person" if task.number in self.reasons else task.state
@@ -63,6 +68,8 @@ class Report:
 def _stuck_entry(task: Task, stuck: NeedsPerson) -> Entry:
     reason = stuck.reasons[task.number]
     entry = task_entry(task, _status(task), f": {_WHY[reason]}")
+    if note := opening(stuck.notes.get(task.number, ""), 2 * OPENING_BYTES):
+        entry.parts.append(f"  - Note: {note}\n")
     detail = stuck.details.get(task.number, "")
     if detail.strip() not in ("", task.title):
         entry.parts.append(f"  - {DETAILS[reason][0]}: {opening(detail, OPENING_BYTES)}\n")

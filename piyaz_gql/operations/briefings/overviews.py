@@ -1,20 +1,24 @@
 """The documents about a whole project."""
 
+import asyncio
 from typing import Any
 
-from piyaz_gql.context.digest import Digest, TaskNews, render_digest
+from piyaz_gql.context.digest import Digest, RunNews, TaskNews, render_digest
 from piyaz_gql.context.overview import Overview, render_overview
 from piyaz_gql.context.parts import LEADING_ENTRIES
 from piyaz_gql.context.report import DETAILS, OPENING_BYTES, SMALLEST_ENTRY_BYTES, NeedsPerson
+from piyaz_gql.context.track_record import TASK_FIELDS, track_record
 from piyaz_gql.database.rows import Columns, columns
 from piyaz_gql.database.torn import read_whole
-from piyaz_gql.model import edits
+from piyaz_gql.model import edits, limits
 from piyaz_gql.model.enums import AttentionReason, PathMeasure, TaskState
 from piyaz_gql.model.pages import Window
-from piyaz_gql.model.records import Event, Project
+from piyaz_gql.model.records import Event, Project, Task
 from piyaz_gql.operations.analysis import analysis, walks
 from piyaz_gql.operations.analysis.attention import attention
 from piyaz_gql.operations.briefings.contexts import check_budget
+from piyaz_gql.model.runs import RunSummary
+from piyaz_gql.operations.runs import summaries
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks.task_lists import list_tasks, queue, tasks_by_number
 
@@ -42,11 +46,12 @@ async def overview(call: Call, project: Project, max_bytes: int) -> str:
 async def digest(call: Call, project: Project, since_ms: int, max_bytes: int) -> str:
     check_budget(max_bytes)
     stuck = await _needs_person(call, project, max_bytes)
+    runs = await _run_news(call, project, since_ms)
 
     def decode(tasks: list[Any], events: list[Any]) -> Digest:
         news = {g["name"]: (g["total"], [_news(**row) for row in g["entries"]]) for g in tasks}
         changes = {g["name"]: (g["total"], _NEWS_EVENT.read_all(g["entries"])) for g in events}
-        return Digest(project, since_ms, stuck, news, changes)
+        return Digest(project, since_ms, stuck, news, changes, runs)
 
     found = await read_whole(
         call.database,
@@ -61,7 +66,31 @@ async def digest(call: Call, project: Project, since_ms: int, max_bytes: int) ->
         long=["before", "after"],
         cap=2 * OPENING_BYTES,
     )
+    finished = [news.task for news in found.tasks.get("finished", (0, []))[1]]
+    for start in range(0, len(finished), limits.PAGE):
+        found.track_records.update(await _track_records(call, found, finished[start : start + limits.PAGE]))
     return render_digest(found, max_bytes)
+
+
+async def _run_news(call: Call, project: Project, since_ms: int) -> RunNews:
+    runners, totals = await asyncio.gather(
+        summaries.runners_of(call.database, project.id),
+        summaries.project_totals(call.database, project.id, [since_ms, 0]),
+    )
+    return RunNews(runners, *totals)
+
+
+async def _track_records(call: Call, found: Digest, tasks: list[Task]) -> dict[int, list[str]]:
+    project_id = found.project.id
+    refs = [task.ref for task in tasks] if found.runs.in_all.runs else []
+    fuller, runs = await asyncio.gather(
+        tasks_by_number(call, project_id, [task.number for task in tasks], TASK_FIELDS),
+        summaries.summaries(call.database, project_id, refs, only_figures=True),
+    )
+    return {
+        number: list(track_record(task, runs.get(task.ref) or RunSummary()))
+        for number, task in fuller.items()
+    }
 
 
 def _news(task: list[Any], text: str | None, approval: str | None) -> TaskNews:
@@ -75,7 +104,8 @@ async def _needs_person(call: Call, project: Project, max_bytes: int) -> NeedsPe
     tasks = await tasks_by_number(call, project.id, numbers, _LISTED)
     first = [tasks[number] for number in numbers if number in tasks]
     ready = sum(item.task.state == TaskState.READY for item in found)
-    return NeedsPerson(reasons, ready, first, await _details(call, project, reasons))
+    notes = {item.task.number: item.note for item in found if item.note}
+    return NeedsPerson(reasons, ready, first, await _details(call, project, reasons), notes)
 
 
 async def _details(
