@@ -49,7 +49,9 @@ async def beside_reporting_agents(call: latency.Call, stage: Stage) -> Result:
             stop.set()
         await _report(client, project, [{"id": it, "outcome": "SUCCEEDED"} for it in agents])
         after = await timed(project)
-    return Result(beside, base=median(before + after), note=f"{reporting.result()} rounds of reports")
+    return Result(
+        beside, base=median(before + after), note=f"{reporting.result()} rounds of reports"
+    )
 
 
 async def _start_agents(client: Client, project: Project, agents: list[str]) -> None:
@@ -95,15 +97,22 @@ async def _project_with_runs(stage: Stage, count: int) -> Project:
         for first in range(0, count, RUNS_IN_A_REPORT):
             places = range(first, min(first + RUNS_IN_A_REPORT, count))
             await _report(project.api, project, [_ended(project, n, count) for n in places])
-        await project.change("runnerReport", projectId=project.identifier, name="b", state="STOPPED")
+        await project.change(
+            "runnerReport", projectId=project.identifier, name="b", state="STOPPED"
+        )
         project.known["runs"] = count
     return project
 
 
 def _ended(project: Project, place: int, count: int) -> dict[str, object]:
     return {
-        **{"id": str(uuid4()), "taskId": project.ref(place % _TASKS + 1), "worker": "agent"},
-        **{"kind": "IMPLEMENT", "outcome": "SUCCEEDED", "costUsd": _COST, "log": "Built it.\n"},
+        "id": str(uuid4()),
+        "taskId": project.ref(place % _TASKS + 1),
+        "worker": "agent",
+        "kind": "IMPLEMENT",
+        "outcome": "SUCCEEDED",
+        "costUsd": _COST,
+        "log": "Built it.\n",
         "endedSecondsAgo": (count - place) * _SECONDS_APART,
         "changes": [{"path": "src/app.py", "added": 10, "removed": 2}],
     }
@@ -111,7 +120,8 @@ def _ended(project: Project, place: int, count: int) -> dict[str, object]:
 
 async def inbox(project: Project) -> float:
     asked = """runners { name state reason } usage { costUsd isComplete }
-      attention { totalCount nodes { reason note task { ref title runSummary { failedReviews } } } }"""
+      attention { totalCount
+        nodes { reason note task { ref title runSummary { failedReviews } } } }"""
     reply = await reads.of_project(project, asked)
     expect("What needs a person", reply.field()["attention"]["totalCount"], _TASKS // 2)
     return reply.seconds
@@ -131,6 +141,8 @@ async def usage(project: Project) -> float:
     if "since" not in project.known:
         ago = timedelta(seconds=count // 2 * _SECONDS_APART)
         project.known["since"] = (datetime.now(UTC) - ago).isoformat()
-    reply = await reads.of_project(project, f'usage(since: "{project.known["since"]}") {{ costUsd }}')
+    reply = await reads.of_project(
+        project, f'usage(since: "{project.known["since"]}") {{ costUsd }}'
+    )
     expect("Its cost", 0 < reply.field()["usage"]["costUsd"] < count * _COST, True)
     return reply.seconds

@@ -91,15 +91,21 @@ def test_reads_cost_the_same_however_many_runs_are_stored(api, driver):
         assert found["usage"] == {"costUsd": count}
         (now,) = driver.execute_query("RETURN timestamp()").records[0]
         args = {
-            **{"project_id": found["id"], "fields": RUN.stored, "before": count - 5, "limit": 3},
-            **{"refs": [ref], "ids": [runs[-1]["id"]], "after": 5},
+            "project_id": found["id"],
+            "fields": RUN.stored,
+            "before": count - 5,
+            "limit": 3,
+            "refs": [ref],
+            "ids": [runs[-1]["id"]],
+            "after": 5,
         }
         lists = ("list_project_runs", "list_task_runs", "list_changed_runs", "find_runs")
         hits = {name: database_hits(driver, name, args) for name in (*lists, "read_ledger")}
         keys = [ref, *dict(slots_of(now - count * 500))]
         assert 2 < database_hits(driver, "read_run_totals", args | {"keys": keys}) <= 5 * len(keys)
         morning = f"""{{ project(id: "{project}") {{ digest(since: "{LONG_AGO}") runners {{ name }}
-          usage {{ costUsd }} attention {{ totalCount }} }} task(id: "{ref}") {{ usage {{ costUsd }} }} }}"""
+          usage {{ costUsd }} attention {{ totalCount }} }}
+          task(id: "{ref}") {{ usage {{ costUsd }} }} }}"""
         before = api.metric("piyaz_gql_statements_total")
         trips = round_trips(api, morning)
         sent = api.metric("piyaz_gql_statements_total").items() - before.items()
@@ -141,7 +147,9 @@ def test_logs_follows_a_run_until_it_ends(api, cli, project):
     ref = api.new_task(project)
     run = start(api, project, ref, log="one\n")
     command = [*COMMAND, "logs", ref, "--follow"]
-    with subprocess.Popen(command, env=cli.environment, stdout=subprocess.PIPE, text=True) as follower:
+    with subprocess.Popen(
+        command, env=cli.environment, stdout=subprocess.PIPE, text=True
+    ) as follower:
         try:
             assert [follower.stdout.readline() for _ in range(2)][1] == "one\n"
             report(api, project, {"id": run, "log": "two\n", "outcome": "SUCCEEDED"})

@@ -14,7 +14,7 @@ from typer import Option, Typer
 
 from piyaz_gql.cli.files import STANDARD_STREAM, creating
 from piyaz_gql.cli.harmless import harmless_json
-from piyaz_gql.cli.options import DEFAULT_URL, AsJson, ProjectId, Token, Url
+from piyaz_gql.cli.options import DEFAULT_URL, AsJson, SoleProject, Token, Url
 from piyaz_gql.cli.output import show_json, tell, write
 from piyaz_gql.cli.progress import progress
 from piyaz_gql.client import Client
@@ -26,7 +26,7 @@ commands = Typer()
 
 @commands.command(epilog="Example: piyaz-gql export SHOP --output shop.jsonl")
 def export(
-    project: ProjectId,
+    project: SoleProject,
     output: Annotated[
         Path,
         Option("--output", "-o", metavar="FILE", help="A new file, or - for standard output."),

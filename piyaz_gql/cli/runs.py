@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option, Typer
 
+from piyaz_gql.cli import shown
 from piyaz_gql.cli.harmless import harmless_line, harmless_text
 from piyaz_gql.cli.options import DEFAULT_URL, AsJson, Ref, Token, Url
 from piyaz_gql.cli.output import show_json, show_text, tell, write
@@ -19,10 +20,10 @@ _POLL_SECONDS = 1
 _PATIENCE_SECONDS = 60  # a follower outlasts a restart of the server
 _COLOURS = re.compile(r"\x1b\[[0-9;]*[mK]")
 
-_DIFF = """query($id: ID!) { task(id: $id) { ref runSummary { lastChange {
-  id commit filesChanged linesAdded linesRemoved changes { path added removed isDeleted }
+_DIFF = f"""query($id: ID!) {{ task(id: $id) {{ ref {shown.FIELDS} runSummary {{ lastChange {{
+  id commit filesChanged linesAdded linesRemoved changes {{ path added removed isDeleted }}
   diff isDiffCut areTextsDropped
-} } } }"""
+}} }} }} }}"""
 _RUNS = f"""query($id: ID!) {{ task(id: $id) {{
   ref status outOfAttempts claim {{ expired }} project {{ runners {{ state }} }}
   runs(first: {RUNS_WITH_TEXTS}) {{ totalCount nodes {{
@@ -37,6 +38,8 @@ def diff(ref: Ref, as_json: AsJson = False, url: Url = DEFAULT_URL, token: Token
     """Print what a task's latest work changed."""
     task = Client(url, token).get("task", _DIFF, id=ref)
     run = task["runSummary"]["lastChange"]
+    if run:
+        shown.remember(task)  # an approval is of the version that was seen
     if as_json:
         return show_json(run)
     if run is None:

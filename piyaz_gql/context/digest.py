@@ -12,8 +12,8 @@ from piyaz_gql.model.names import counted
 from piyaz_gql.model.records import Event, Project, Task
 from piyaz_gql.model.run_wording import describe_cost, describe_runner
 from piyaz_gql.model.runs import Runner, RunnerState
-from piyaz_gql.model.usage import Totals
 from piyaz_gql.model.times import to_the_minute
+from piyaz_gql.model.usage import Totals
 
 # By the names that list_news.cypher gives: a heading, and the label of the task's text.
 _TASK_GROUPS = {
@@ -83,7 +83,9 @@ def _run_facts(digest: Digest) -> Iterator[str]:
     if more := current[_MOST_RUNNERS:]:
         yield f"… and {counted(len(more), 'more runner')}"
     if in_all.paid_runs:
-        new, whole = (describe_cost(it.usage.cost_usd, it.usage.is_complete) for it in (lately, in_all))
+        new, whole = (
+            describe_cost(it.usage.cost_usd, it.usage.is_complete) for it in (lately, in_all)
+        )
         yield f"Cost: {new}" + ("" if lately == in_all else f" in this time; {whole} in all")
 
 

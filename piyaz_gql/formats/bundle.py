@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from piyaz_gql.formats.archive import VERSION
+from piyaz_gql.formats.last_import import LastImport, digest, stated_tasks, write_imported_rules
 from piyaz_gql.formats.plan import ImportedTask, ImportPlan
-from piyaz_gql.formats.said import Said, digest, stated_tasks, write_said_rules
 from piyaz_gql.model import epics, limits
 from piyaz_gql.model.enums import FINISHED, EventType, TaskStatus
 from piyaz_gql.model.epics import Arc
@@ -57,7 +57,7 @@ def bundle_of(plan: ImportPlan, project: Project, actor: str | None) -> Bundle:
     texts = dict.fromkeys(plan.rules.values())
     project.rules = [Rule(f"r{number}", text, now) for number, text in enumerate(texts, 1)]
     project.last_rule_number = len(texts)
-    project.imported = write_said_rules({digest(k): digest(v) for k, v in plan.rules.items()})
+    project.imported = write_imported_rules({digest(k): digest(v) for k, v in plan.rules.items()})
     edges = (
         Edge(
             *(new_id(), project.id, number, edge_type, note, now, ids[source], ids[target]),
@@ -81,7 +81,7 @@ def _tasks(plan: ImportPlan, project: Project, ids: list[str]) -> Iterator[Task]
         number = stated.position
         task = task_of(stated.task, project, ids[number], number, project.created_at)
         task.parent_number = stated.parent or None
-        task.imported = str(Said.of(stated, numbers))
+        task.imported = str(LastImport.of(stated, numbers))
         if (
             (name := task.category)
             and name not in categories

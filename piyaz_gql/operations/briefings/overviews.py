@@ -14,10 +14,10 @@ from piyaz_gql.model import edits, limits
 from piyaz_gql.model.enums import AttentionReason, PathMeasure, TaskState
 from piyaz_gql.model.pages import Window
 from piyaz_gql.model.records import Event, Project, Task
+from piyaz_gql.model.runs import RunSummary
 from piyaz_gql.operations.analysis import analysis, walks
 from piyaz_gql.operations.analysis.attention import attention
 from piyaz_gql.operations.briefings.contexts import check_budget
-from piyaz_gql.model.runs import RunSummary
 from piyaz_gql.operations.runs import summaries
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks.task_lists import list_tasks, queue, tasks_by_number
@@ -68,7 +68,9 @@ async def digest(call: Call, project: Project, since_ms: int, max_bytes: int) ->
     )
     finished = [news.task for news in found.tasks.get("finished", (0, []))[1]]
     for start in range(0, len(finished), limits.PAGE):
-        found.track_records.update(await _track_records(call, found, finished[start : start + limits.PAGE]))
+        found.track_records.update(
+            await _track_records(call, found, finished[start : start + limits.PAGE])
+        )
     return render_digest(found, max_bytes)
 
 

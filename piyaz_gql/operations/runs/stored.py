@@ -66,7 +66,9 @@ async def totals_by_key(
     return {key: value for key, value in rows if value}
 
 
-async def list_runs(statements: Statements, name: str, wanted: Columns[Run] = RUN, **args: Any) -> list[Run]:
+async def list_runs(
+    statements: Statements, name: str, wanted: Columns[Run] = RUN, **args: Any
+) -> list[Run]:
     """By a statement that returns only runs."""
     return await read_whole(statements, name, wanted.read_all, fields=wanted.stored, **args)
 

@@ -12,7 +12,6 @@ from piyaz_gql.model.runs import Run, Runner, RunSummary
 from piyaz_gql.model.usage import Totals, slots_of, totals_since
 from piyaz_gql.operations.runs import stored
 
-
 _CHANGE_FIGURES = Columns(
     Run, ("id", "files_changed", "lines_added", "lines_removed", "files_deleted", "deleted_paths")
 )
@@ -39,7 +38,12 @@ async def task_totals(statements: Statements, project_id: str, refs: Sequence[st
 
 
 async def summaries(
-    statements: Statements, project_id: str, refs: Sequence[str], *, with_changes: bool = False, only_figures: bool = False
+    statements: Statements,
+    project_id: str,
+    refs: Sequence[str],
+    *,
+    with_changes: bool = False,
+    only_figures: bool = False,
 ) -> dict[str, RunSummary]:
     """By ref, of the tasks that have runs. With `only_figures`, of its runs a summary has only
     the counts of `last_change`."""

@@ -10,7 +10,7 @@ from functools import partial
 from piyaz_gql.database.connection import Database, Transaction
 from piyaz_gql.database.rows import PROJECT, Columns
 from piyaz_gql.formats.difference import assumed
-from piyaz_gql.formats.said import Said, edge_key
+from piyaz_gql.formats.last_import import LastImport, edge_key
 from piyaz_gql.model import limits
 from piyaz_gql.model.enums import EdgeType, EventType
 from piyaz_gql.model.names import number_of
@@ -53,18 +53,20 @@ async def _tasks_to_upgrade(database: Database, project: Project) -> list[int]:
     count = _TASKS_IMPORTED.match(first.summary)
     if first.type != EventType.PROJECT_IMPORTED or not count:
         return []
-    stock = await matching.take_stock(database, project)
-    imported = (number for number in stock.numbers.values() if number <= int(count[1]))
-    return sorted(number for number in imported if not stock.is_imported(number))
+    index = await matching.index_project(database, project)
+    imported = (number for number in index.numbers.values() if number <= int(count[1]))
+    return sorted(number for number in imported if not index.is_imported(number))
 
 
-def _assumed(task: Task, edges: list[Edge], changed_targets: set[int]) -> Said:
+def _assumed(task: Task, edges: list[Edge], changed_targets: set[int]) -> LastImport:
     untouched = [edge for edge in edges if number_of(edge.target_ref) not in changed_targets]
-    said = assumed(task, untouched, is_unchanged=task.version == 1)
+    remembered = assumed(task, untouched, is_unchanged=task.version == 1)
     # Whatever is missing towards those tasks was taken away here, and must not come back.
     possible = {edge_key(kind, target) for target in changed_targets for kind in EdgeType}
-    said.edges |= possible - {edge_key(it.edge_type, number_of(it.target_ref)) for it in edges}
-    return said
+    remembered.edges |= possible - {
+        edge_key(it.edge_type, number_of(it.target_ref)) for it in edges
+    }
+    return remembered
 
 
 async def _store(remembered: dict[str, str], stamp: int, tx: Transaction) -> None:

@@ -5,10 +5,16 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from piyaz_gql.database.connection import Runner
+from piyaz_gql.formats.last_import import (
+    UNKNOWN,
+    LastImport,
+    digests_of,
+    stated_values,
+    stored_values,
+)
 from piyaz_gql.formats.plan import ImportPlan
 from piyaz_gql.formats.plans.assembly import WrittenPlan
 from piyaz_gql.formats.plans.recognising import recognise
-from piyaz_gql.formats.said import UNKNOWN, Said, digests_of, stated_values, stored_values
 from piyaz_gql.formats.taskmaster import FIRST_TAG
 from piyaz_gql.model.enums import ErrorCode
 from piyaz_gql.model.errors import Refusal, refusal
@@ -21,16 +27,16 @@ _FEWEST_TO_COMPARE, _MOST_TO_COMPARE = 5, 100
 
 
 @dataclass
-class Stock:
+class ProjectIndex:
     """What a project holds. Tasks go by their numbers."""
 
     project: Project
     numbers: dict[str, int] = field(default_factory=dict)  # by external id
-    said: dict[int, str] = field(default_factory=dict)
+    remembered: dict[int, str] = field(default_factory=dict)
     gaps: list[int] = field(default_factory=list)
 
     def is_imported(self, number: int) -> bool:
-        return number in self.said
+        return number in self.remembered
 
 
 @dataclass
@@ -41,50 +47,54 @@ class Match:
     left: dict[int, str]  # the file, with their external ids
 
 
-async def take_stock(runner: Runner, project: Project) -> Stock:
-    stock = Stock(project)
+async def index_project(runner: Runner, project: Project) -> ProjectIndex:
+    index = ProjectIndex(project)
     for first in range(1, project.last_task_number + 1, _BATCH):
         last = min(first + _BATCH - 1, project.last_task_number)
         (rows,) = await runner.run(
             "list_imported_tasks", project_id=project.id, first=first, last=last
         )
-        stock.gaps += sorted(set(range(first, last + 1)).difference(row[0] for row in rows))
-        stock.numbers |= {name: number for number, name, _ in rows if name is not None}
-        stock.said |= {number: said for number, _, said in rows if said is not None}
-    return stock
+        index.gaps += sorted(set(range(first, last + 1)).difference(row[0] for row in rows))
+        index.numbers |= {name: number for number, name, _ in rows if name is not None}
+        index.remembered |= {
+            number: remembered for number, _, remembered in rows if remembered is not None
+        }
+    return index
 
 
-async def match(runner: Runner, stock: Stock, plan: ImportPlan) -> Match:
+async def match(runner: Runner, index: ProjectIndex, plan: ImportPlan) -> Match:
     if isinstance(plan, WrittenPlan):
-        return await _match_among_plans(runner, stock, plan)
-    numbers = [0, *(stock.numbers.get(name, 0) for name in plan.ids)]
-    renamed = await _match_other_ids(runner, stock, plan, numbers)
-    deleted = await _match_deleted(runner, stock, plan, numbers)
+        return await _match_among_plans(runner, index, plan)
+    numbers = [0, *(index.numbers.get(name, 0) for name in plan.ids)]
+    renamed = await _match_other_ids(runner, index, plan, numbers)
+    deleted = await _match_deleted(runner, index, plan, numbers)
     if plan.format == "issues":  # they join any project, and a closed one is not news
         return Match(numbers, renamed, deleted, {})
     matched = set(numbers)
     left = {
         number: name
-        for name, number in stock.numbers.items()
-        if number not in matched and stock.is_imported(number)
+        for name, number in index.numbers.items()
+        if number not in matched and index.is_imported(number)
     }
     if left and not any(numbers):
-        raise _another_file(stock, "no id")
-    if plan.format == "taskmaster" and await _shares_only_ids(runner, stock, plan, numbers):
-        raise _another_file(stock, "ids but hardly a title or description")
+        raise _another_file(index, "no id")
+    if plan.format == "taskmaster" and await _shares_only_ids(runner, index, plan, numbers):
+        raise _another_file(index, "ids but hardly a title or description")
     return Match(numbers, renamed, deleted, left)
 
 
-async def _match_among_plans(runner: Runner, stock: Stock, plan: WrittenPlan) -> Match:
+async def _match_among_plans(runner: Runner, index: ProjectIndex, plan: WrittenPlan) -> Match:
     """The project's other plans are none of this file's business."""
-    numbers, renamed, members = await asyncio.to_thread(recognise, plan, stock.numbers, stock.said)
-    deleted = await _match_deleted(runner, stock, plan, numbers)
+    numbers, renamed, members = await asyncio.to_thread(
+        recognise, plan, index.numbers, index.remembered
+    )
+    deleted = await _match_deleted(runner, index, plan, numbers)
     gone = members.difference(numbers)
-    left = {number: name for name, number in stock.numbers.items() if number in gone}
+    left = {number: name for name, number in index.numbers.items() if number in gone}
     return Match(numbers, renamed, deleted, left)
 
 
-def _another_file(stock: Stock, shared: str) -> Refusal:
+def _another_file(index: ProjectIndex, shared: str) -> Refusal:
     message = (
         f"The file shares {shared} with {stock.project.identifier}, which was imported from "
         "another. Check both names, or import it as a new project."
@@ -93,15 +103,19 @@ def _another_file(stock: Stock, shared: str) -> Refusal:
 
 
 async def _shares_only_ids(
-    runner: Runner, stock: Stock, plan: ImportPlan, numbers: list[int]
+    runner: Runner, index: ProjectIndex, plan: ImportPlan, numbers: list[int]
 ) -> bool:
     """Every Task Master file counts from 1, so its ids do not tell it from another project's."""
-    shared = ((number, place) for place, number in enumerate(numbers) if stock.is_imported(number))
+    shared = ((number, place) for place, number in enumerate(numbers) if index.is_imported(number))
     positions = dict(islice(shared, _MOST_TO_COMPARE))
-    known = {n: said.digests for n in positions if (said := Said.read(stock.said.get(n)))}
+    known = {
+        n: remembered.digests
+        for n in positions
+        if (remembered := LastImport.read(index.remembered.get(n)))
+    }
     before = {n: digests for n, digests in known.items() if digests["title"] != UNKNOWN}
-    unsaid = sorted(positions.keys() - before.keys())
-    async for task, _ in batches.tasks_with_edges(runner, stock.project.id, unsaid):
+    unknown = sorted(positions.keys() - before.keys())
+    async for task, _ in batches.tasks_with_edges(runner, index.project.id, unknown):
         before[task.number] = digests_of(stored_values(task))
     alike = 0
     for number, old in before.items():
@@ -112,17 +126,17 @@ async def _shares_only_ids(
 
 
 async def _match_other_ids(
-    runner: Runner, stock: Stock, plan: ImportPlan, numbers: list[int]
+    runner: Runner, index: ProjectIndex, plan: ImportPlan, numbers: list[int]
 ) -> set[int]:
     """A Task Master file renames every task when it gains a second tag, or loses it."""
     matched, tags = set(numbers), {tag for tag, _ in plan.other_ids.values()}
     candidates: dict[int, dict[str, int]] = {}  # by number and tag: the position
     for position, (tag, other_id) in plan.other_ids.items():
-        number = stock.numbers.get(other_id, 0)
-        if not numbers[position] and number not in matched and stock.is_imported(number):
+        number = index.numbers.get(other_id, 0)
+        if not numbers[position] and number not in matched and index.is_imported(number):
             candidates.setdefault(number, {})[tag or FIRST_TAG] = position
     renamed = set()
-    async for task, _ in batches.tasks_with_edges(runner, stock.project.id, sorted(candidates)):
+    async for task, _ in batches.tasks_with_edges(runner, index.project.id, sorted(candidates)):
         own_tag = next((tag for tag in reversed(task.tags) if tag in tags), FIRST_TAG)
         if position := candidates[task.number].get(own_tag, 0):
             numbers[position] = task.number
@@ -131,13 +145,13 @@ async def _match_other_ids(
 
 
 async def _match_deleted(
-    runner: Runner, stock: Stock, plan: ImportPlan, numbers: list[int]
+    runner: Runner, index: ProjectIndex, plan: ImportPlan, numbers: list[int]
 ) -> set[int]:
     unmatched = {name: place for place, name in enumerate(plan.ids, 1) if not numbers[place]}
-    project = stock.project
+    project = index.project
     found: dict[int, int] = {}
-    for start in range(0, len(stock.gaps) if unmatched else 0, _BATCH):
-        refs = [ref_of(project.identifier, gap) for gap in stock.gaps[start : start + _BATCH]]
+    for start in range(0, len(index.gaps) if unmatched else 0, _BATCH):
+        refs = [ref_of(project.identifier, gap) for gap in index.gaps[start : start + _BATCH]]
         (rows,) = await runner.run("find_deleted_ids", project_id=project.id, refs=refs)
         found |= {unmatched[name]: number_of(ref) for name, ref in rows if name in unmatched}
     for position, number in found.items():

@@ -7,7 +7,7 @@ from piyaz_gql.database.changes import Write
 from piyaz_gql.database.connection import Runner
 from piyaz_gql.database.rows import Columns
 from piyaz_gql.formats.difference import Why
-from piyaz_gql.formats.said import digest, read_said_rules, write_said_rules
+from piyaz_gql.formats.last_import import digest, read_imported_rules, write_imported_rules
 from piyaz_gql.model import limits
 from piyaz_gql.model.records import Project
 from piyaz_gql.operations.projects.rules import change_rules
@@ -18,21 +18,21 @@ _RULES = Columns(Project, ["rules", "imported"])
 
 @dataclass
 class RuleChanges:
-    said: dict[str, str]
+    remembered: dict[str, str]
     is_news: bool = False
     add: list[str] = field(default_factory=list)
     remove: list[str] = field(default_factory=list)
     entries: list[dict[str, Any]] = field(default_factory=list)
 
 
-async def weigh_rules(runner: Runner, project: Project, memories: dict[str, str]) -> RuleChanges:
+async def compare_rules(runner: Runner, project: Project, memories: dict[str, str]) -> RuleChanges:
     """A rule whose memory is absent stays: `bd export` leaves memories out unless asked."""
     (rows,) = await runner.run("find_projects", keys=[project.id], fields=_RULES.stored)
     stored = _RULES.read(rows[0][1] if rows else [None] * len(_RULES.stored))
-    changes = RuleChanges(said := read_said_rules(stored.imported))
+    changes = RuleChanges(remembered := read_imported_rules(stored.imported))
     here = {digest(rule.text): rule for rule in stored.rules}
     for name, text in memories.items():
-        if (before := said.get(key := digest(name))) == digest(text):
+        if (before := remembered.get(key := digest(name))) == digest(text):
             continue
         old, why = here.get(before or ""), None
         if digest(text) not in here:
@@ -50,12 +50,12 @@ async def weigh_rules(runner: Runner, project: Project, memories: dict[str, str]
             action: Action = "kept" if why else "changed" if old else "added"
             changes.entries.append(entry(action, externalId=name, **details))
         if not why:
-            said[key], changes.is_news = digest(text), True
+            remembered[key], changes.is_news = digest(text), True
     return changes
 
 
 async def stage_rules(write: Write, memories: dict[str, str]) -> list[dict[str, Any]]:
-    changes = await weigh_rules(write.tx, write.project, memories)
+    changes = await compare_rules(write.tx, write.project, memories)
     await change_rules(write, [{"text": text} for text in changes.add], changes.remove)
-    write.project.imported = write_said_rules(changes.said)
+    write.project.imported = write_imported_rules(changes.remembered)
     return changes.entries

@@ -13,7 +13,7 @@ from piyaz_gql.model.enums import EdgeType
 from piyaz_gql.model.epics import Arc
 from piyaz_gql.model.names import number_of
 from piyaz_gql.model.records import Project
-from piyaz_gql.operations.transfer.weighing import Weighed
+from piyaz_gql.operations.transfer.comparing import ComparedTask
 
 Link = tuple[
     int, EdgeType | None, int
@@ -29,7 +29,7 @@ class Rehearsal:
         self._stored: set[Link] = set()
         self._refused: set[Link] = set()
 
-    def note(self, one: Weighed) -> None:
+    def note(self, one: ComparedTask) -> None:
         task, found = one.task.number, one.difference
         if found.move and found.move.file:
             self._added[task, None, found.move.file] = None
@@ -51,7 +51,7 @@ class Rehearsal:
             self._refused |= refused
         return bool(self._refused)
 
-    def leave_out(self, one: Weighed) -> None:
+    def leave_out(self, one: ComparedTask) -> None:
         task, found = one.task.number, one.difference
         if found.move and (task, None, found.move.file) in self._refused:
             found.forgo_move()

@@ -15,8 +15,8 @@ from piyaz_gql.database.changes import Write
 from piyaz_gql.database.writer import Anchor, archived
 from piyaz_gql.formats.detect import detect_format
 from piyaz_gql.formats.findings import Findings
+from piyaz_gql.formats.last_import import FileTask, LastImport, stated_tasks
 from piyaz_gql.formats.plan import ImportedEdge, ImportPlan
-from piyaz_gql.formats.said import Said, Stated, stated_tasks
 from piyaz_gql.formats.spool import Spool
 from piyaz_gql.model import epics, graphs, limits
 from piyaz_gql.model.checks import Problems
@@ -29,11 +29,11 @@ from piyaz_gql.operations.projects.projects import get_project
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.transfer import imports, matching, memories, staging
 from piyaz_gql.operations.transfer.batches import BATCH_CHARACTERS
+from piyaz_gql.operations.transfer.comparing import Batch, ComparedTask, Comparer
 from piyaz_gql.operations.transfer.imports import Upload
-from piyaz_gql.operations.transfer.matching import Match, Stock
+from piyaz_gql.operations.transfer.matching import Match, ProjectIndex
 from piyaz_gql.operations.transfer.rehearsal import Rehearsal
 from piyaz_gql.operations.transfer.reports import Contents, Tally, entry, report
-from piyaz_gql.operations.transfer.weighing import Batch, Scales, Weighed
 
 Value = TypeVar("Value")
 
@@ -58,14 +58,14 @@ async def import_into(
         message = "An export is restored whole, as a project of its own; into takes a task file."
         raise refusal(ErrorCode.INVALID_INPUT, message, ["into"])
     findings, project = Findings(), await call.writer.settled(project)
-    plan, stock = await asyncio.gather(
+    plan, index = await asyncio.gather(
         imports.read_plan(call, file_format, upload, findings),
-        matching.take_stock(call.database, project),
+        matching.index_project(call.database, project),
     )
-    match = await matching.match(call.database, stock, plan)
-    changed = await asyncio.to_thread(_Changed, upload.spool, plan, stock, match)
+    match = await matching.match(call.database, index, plan)
+    changed = await asyncio.to_thread(_Changed, upload.spool, plan, index, match)
     _check_room(project, match, changed)
-    run = _Run(call, Scales(plan, stock, match), changed, _leavers(stock, match))
+    run = _Run(call, Comparer(plan, index, match), changed, _leavers(index, match))
     await (run.preview() if dry_run else run.apply())
     imports.report_collisions(plan.ids, match.numbers[1:], project.identifier, findings)
     left = sorted(match.left.items())
@@ -89,7 +89,7 @@ def _ref(project: Project, number: int) -> str:
 class _Changed:
     """The tasks of which the source says something new."""
 
-    def __init__(self, spool: Spool, plan: ImportPlan, stock: Stock, match: Match) -> None:
+    def __init__(self, spool: Spool, plan: ImportPlan, index: ProjectIndex, match: Match) -> None:
         self._spool = spool
         self._plan = plan
         self._edges: dict[int, Sequence[ImportedEdge]] = {}  # by the position of each such task
@@ -100,16 +100,16 @@ class _Changed:
             is_same = (
                 number not in match.renamed
                 and (numbers[stated.parent] or not stated.parent)
-                and stock.said.get(number) == str(Said.of(stated, numbers))
+                and index.remembered.get(number) == str(LastImport.of(stated, numbers))
             )
             if not is_same and number not in match.deleted:
                 self._edges[stated.position] = stated.edges
                 self.categories.update(filter(None, [stated.task.category]))
         self.positions = list(self._edges)
 
-    def read(self, position: int) -> Stated:
+    def read(self, position: int) -> FileTask:
         task, parent = self._plan.task_at(position), self._plan.parents.get(position, 0)
-        return Stated(position, task, parent, self._edges[position])
+        return FileTask(position, task, parent, self._edges[position])
 
     def in_batches(self, positions: Sequence[int]) -> list[list[int]]:
         found: list[list[int]] = [[]]
@@ -131,42 +131,44 @@ def _check_room(project: Project, match: Match, changed: _Changed) -> None:
     problems.refuse_if_any()
 
 
-def _leavers(stock: Stock, match: Match) -> list[int]:
+def _leavers(index: ProjectIndex, match: Match) -> list[int]:
     staying = set(match.numbers)
-    said = ((number, Said.read(stock.said.get(number))) for number in match.left)
-    return [number for number, last in said if last and last.parent in staying]
+    remembered = ((number, LastImport.read(index.remembered.get(number))) for number in match.left)
+    return [number for number, last in remembered if last and last.parent in staying]
 
 
 class _Run:
-    def __init__(self, call: Call, scales: Scales, changed: _Changed, leavers: list[int]) -> None:
+    def __init__(
+        self, call: Call, comparer: Comparer, changed: _Changed, leavers: list[int]
+    ) -> None:
         self.tally = Tally()
         self._call = call
-        self._scales = scales
-        self._plan = scales.plan
-        self._project = scales.stock.project
+        self._comparer = comparer
+        self._plan = comparer.plan
+        self._project = comparer.index.project
         self._changed = changed
         self._leavers = leavers
         self._has_written = False
 
     async def preview(self) -> None:
-        scales, rehearsal = self._scales, Rehearsal()
-        new = [position for position in self._changed.positions if not scales.numbers[position]]
+        comparer, rehearsal = self._comparer, Rehearsal()
+        new = [position for position in self._changed.positions if not comparer.numbers[position]]
         for position, number in zip(new, count(self._project.last_task_number + 1)):
-            scales.learn(position, number)
+            comparer.learn(position, number)
         leavers = self._leavers
         await self._preview_once(rehearsal.note)
         if await rehearsal.refuses_some(self._call.database, self._project):
             self.tally, self._leavers = Tally(), leavers
             await self._preview_once(rehearsal.leave_out)
 
-    async def _preview_once(self, look_at: Callable[[Weighed], None]) -> None:
-        database, scales = self._call.database, self._scales
+    async def _preview_once(self, look_at: Callable[[ComparedTask], None]) -> None:
+        database, comparer = self._call.database, self._comparer
         if rules := self._plan.rules:
-            self.tally.add((await memories.weigh_rules(database, self._project, rules)).entries)
+            self.tally.add((await memories.compare_rules(database, self._project, rules)).entries)
         for batch in self._batches(self._changed.in_batches(self._changed.positions)):
-            for one in await scales.weigh(database, self._project, database.now(), batch):
+            for one in await comparer.compare(database, self._project, database.now(), batch):
                 look_at(one)
-                self.tally.add([*scales.applied(one), *scales.kept(one)])
+                self.tally.add([*comparer.applied(one), *comparer.kept(one)])
 
     async def apply(self) -> None:
         await self._apply_rules()
@@ -190,7 +192,7 @@ class _Run:
 
     async def _apply_rules(self) -> None:
         if rules := self._plan.rules:
-            changes = await memories.weigh_rules(self._call.database, self._project, rules)
+            changes = await memories.compare_rules(self._call.database, self._project, rules)
             if changes.is_news:
                 changes.entries = await self._write(
                     lambda write: memories.stage_rules(write, rules)
@@ -215,26 +217,26 @@ class _Run:
         self, batches: Iterator[Batch]
     ) -> tuple[dict[int, Sequence[dict[str, Any]]], bool]:
         """Returns the tasks that need another, with what they kept, and whether anything moved."""
-        pending, has_moved, scales = {}, False, self._scales
+        pending, has_moved, comparer = {}, False, self._comparer
         for batch in batches:
-            weighed = await self._write_batch(batch)
-            for one in weighed:
+            compared = await self._write_batch(batch)
+            for one in compared:
                 if one.position:
-                    scales.learn(one.position, one.task.number)
-            for one in weighed:
-                self.tally.add(applied := list(scales.applied(one)))
+                    comparer.learn(one.position, one.task.number)
+            for one in compared:
+                self.tally.add(applied := list(comparer.applied(one)))
                 has_moved = has_moved or bool(applied)
                 if one.is_provisional:
-                    pending[one.position] = scales.kept(one)
+                    pending[one.position] = comparer.kept(one)
                 else:
-                    self.tally.add(scales.kept(one))
+                    self.tally.add(comparer.kept(one))
         return pending, has_moved
 
-    async def _write_batch(self, batch: Batch) -> list[Weighed]:
-        async def operation(write: Write) -> list[Weighed]:
-            weighed = await self._scales.weigh(write.tx, write.project, write.now, batch)
-            await staging.stage(write, weighed)
-            return weighed
+    async def _write_batch(self, batch: Batch) -> list[ComparedTask]:
+        async def operation(write: Write) -> list[ComparedTask]:
+            compared = await self._comparer.compare(write.tx, write.project, write.now, batch)
+            await staging.stage(write, compared)
+            return compared
 
         return await self._write(operation)
 

@@ -8,7 +8,7 @@ from piyaz_gql.database.changes import Write
 from piyaz_gql.formats.bundle import take_times
 from piyaz_gql.formats.difference import Item, WantedEdge, Why
 from piyaz_gql.formats.holds import held_note
-from piyaz_gql.formats.said import digest
+from piyaz_gql.formats.last_import import digest
 from piyaz_gql.model import edits
 from piyaz_gql.model.checks import Problems
 from piyaz_gql.model.edits import Change
@@ -19,12 +19,12 @@ from piyaz_gql.operations.edges import edge_rules, edges
 from piyaz_gql.operations.edges.links import ENDPOINT, Adoption, Proposal
 from piyaz_gql.operations.tasks import plans, updates
 from piyaz_gql.operations.tasks.consequences import apply_changes
-from piyaz_gql.operations.transfer.weighing import Weighed
+from piyaz_gql.operations.transfer.comparing import ComparedTask
 
 _LEFT_NOTE = held_note("It has left its source, and with that the parent it waited for.")
 
 
-async def stage(write: Write, batch: Sequence[Weighed]) -> None:
+async def stage(write: Write, batch: Sequence[ComparedTask]) -> None:
     """What goes is saved first, so that rings are looked for in the graph without it."""
     write.as_imported = True
     tasks = await _in_hand(write, batch)
@@ -37,7 +37,7 @@ async def stage(write: Write, batch: Sequence[Weighed]) -> None:
     write.afterwards(partial(_stage_the_rest, write, batch, tasks, before))
 
 
-async def _in_hand(write: Write, batch: Sequence[Weighed]) -> dict[int, Task]:
+async def _in_hand(write: Write, batch: Sequence[ComparedTask]) -> dict[int, Task]:
     """The batch's tasks and their neighbours, by number. Links to any other are given up."""
     tasks = {one.task.number: one.task if one.is_new else write.hold(one.task) for one in batch}
     named = {edge.target for one in batch for edge in one.difference.added}
@@ -58,7 +58,7 @@ async def _in_hand(write: Write, batch: Sequence[Weighed]) -> dict[int, Task]:
 
 
 async def _stage_the_rest(
-    write: Write, batch: Sequence[Weighed], tasks: dict[int, Task], before: dict[str, Task]
+    write: Write, batch: Sequence[ComparedTask], tasks: dict[int, Task], before: dict[str, Task]
 ) -> None:
     proposals = await _admit(write, batch, tasks)
     for one in batch:
@@ -75,16 +75,18 @@ async def _stage_the_rest(
             _change(write, one, before[task.id])
         for edge, note in found.reworded:
             await edges.change_note(write, edge, note)
-        task.imported = str(found.said)
+        task.imported = str(found.remembered)
     for proposal in proposals:
         edge_rules.create(write, proposal)
 
 
-async def _admit(write: Write, batch: Sequence[Weighed], tasks: dict[int, Task]) -> list[Proposal]:
+async def _admit(
+    write: Write, batch: Sequence[ComparedTask], tasks: dict[int, Task]
+) -> list[Proposal]:
     """Gives up whatever the rules refuse, until they take the rest."""
     new_names = {one.task.ref: one.external_id for one in batch if one.is_new}
     while True:
-        wanted: list[tuple[Weighed, WantedEdge | None]] = []
+        wanted: list[tuple[ComparedTask, WantedEdge | None]] = []
         proposals, adoptions = [], []
         for one in batch:
             if (move := one.difference.move) and move.file:
@@ -111,7 +113,7 @@ async def _admit(write: Write, batch: Sequence[Weighed], tasks: dict[int, Task])
             return verdict.admitted
 
 
-def _change(write: Write, one: Weighed, before: Task) -> None:
+def _change(write: Write, one: ComparedTask, before: Task) -> None:
     task = one.task
     if not one.position and before.has_blockers and task.state == TaskState.READY:
         _hold_back(one)
@@ -125,19 +127,19 @@ def _change(write: Write, one: Weighed, before: Task) -> None:
         _take_status_as_imported(one)
 
 
-def _take_status_as_imported(one: Weighed) -> None:
+def _take_status_as_imported(one: ComparedTask) -> None:
     one.task.needs_worker = False  # somebody may be on it in the source
     if one.source:
         take_times(one.task, one.source)
 
 
-def _hold_back(one: Weighed) -> None:
+def _hold_back(one: ComparedTask) -> None:
     """Leaving the file must not be what makes a task ready."""
     task, found = one.task, one.difference
     found.fields.append(Item("status", task.status, TaskStatus.DRAFT))
     if not task.handover_note:
         found.fields.append(Item("handover_note", None, _LEFT_NOTE))
-    found.said.digests |= {item.field: digest(item.file) for item in found.fields}
+    found.remembered.digests |= {item.field: digest(item.file) for item in found.fields}
 
 
 def _edit(task: Task, values: dict[str, Any], now: int) -> list[Change]:

@@ -8,8 +8,8 @@ from piyaz_gql.database.connection import Runner
 from piyaz_gql.formats import difference
 from piyaz_gql.formats.bundle import task_of
 from piyaz_gql.formats.difference import Difference, Item, WantedEdge
+from piyaz_gql.formats.last_import import FileTask, LastImport, digest
 from piyaz_gql.formats.plan import ImportedTask, ImportPlan
-from piyaz_gql.formats.said import Said, Stated, digest
 from piyaz_gql.model import epics
 from piyaz_gql.model.enums import FINISHED, UNDER_WAY, EdgeType, TaskStatus
 from piyaz_gql.model.errors import camel
@@ -17,20 +17,20 @@ from piyaz_gql.model.names import new_id, number_of, ref_of
 from piyaz_gql.model.records import Edge, Project, Task
 from piyaz_gql.model.times import iso
 from piyaz_gql.operations.transfer import batches
-from piyaz_gql.operations.transfer.matching import Match, Stock
+from piyaz_gql.operations.transfer.matching import Match, ProjectIndex
 from piyaz_gql.operations.transfer.reports import Action, entry
 
 
 @dataclass
 class Batch:
-    stated: list[Stated]
+    stated: list[FileTask]
     leavers: list[int]  # tasks that have left the file, while their parents are still in it
     # Only in the first of several rounds: the parents with children in a later batch.
     incomplete: set[int] | None = None
 
 
 @dataclass
-class Weighed:
+class ComparedTask:
     position: int  # 0 for a task that has left the file
     task: Task
     external_id: str
@@ -40,12 +40,12 @@ class Weighed:
     source: ImportedTask | None = None
 
 
-class Scales:
+class Comparer:
     """One import's view of a file and a project."""
 
-    def __init__(self, plan: ImportPlan, stock: Stock, match: Match) -> None:
+    def __init__(self, plan: ImportPlan, index: ProjectIndex, match: Match) -> None:
         self.plan = plan
-        self.stock = stock
+        self.index = index
         self.numbers = match.numbers
         self._with_children = set(plan.parents.values())
         self._positions = {number: place for place, number in enumerate(self.numbers) if number}
@@ -53,24 +53,24 @@ class Scales:
     def learn(self, position: int, number: int) -> None:
         self.numbers[position], self._positions[number] = number, position
 
-    async def weigh(
+    async def compare(
         self, runner: Runner, project: Project, now: int, batch: Batch
-    ) -> list[Weighed]:
+    ) -> list[ComparedTask]:
         """Tasks that are to be created get the numbers after the project's last."""
         numbers = await self._numbers(runner, project, batch.stated)
         asked = sorted([*(numbers[stated.position] for stated in batch.stated), *batch.leavers])
         reading = batches.tasks_with_edges(runner, project.id, asked)
         stored = {task.number: (task, edges) async for task, edges in reading}
-        weighed = []
+        compared = []
         for stated in batch.stated:
             if (number := numbers[stated.position]) > project.last_task_number:
-                weighed.append(self._new(stated, numbers, project, now, batch))
+                compared.append(self._new(stated, numbers, project, now, batch))
             elif number in stored:  # or it was deleted a moment ago
-                weighed.append(self._stored(stated, numbers, *stored[number], now, batch))
+                compared.append(self._stored(stated, numbers, *stored[number], now, batch))
         left = (stored[number][0] for number in batch.leavers if number in stored)
-        return [*weighed, *filter(None, map(_leaver, left))]
+        return [*compared, *filter(None, map(_leaver, left))]
 
-    async def _numbers(self, runner: Runner, project: Project, stated: list[Stated]) -> list[int]:
+    async def _numbers(self, runner: Runner, project: Project, stated: list[FileTask]) -> list[int]:
         numbers, ids = self.numbers.copy(), self.plan.ids
         named = {
             position
@@ -90,42 +90,46 @@ class Scales:
         return numbers
 
     def _new(
-        self, stated: Stated, numbers: list[int], project: Project, now: int, batch: Batch
-    ) -> Weighed:
+        self, stated: FileTask, numbers: list[int], project: Project, now: int, batch: Batch
+    ) -> ComparedTask:
         waits = stated.position in (batch.incomplete or ()) and stated.task.status not in FINISHED
         if waits:
             stated = _with_status(stated, TaskStatus.DRAFT)
         task = task_of(stated.task, project, new_id(), numbers[stated.position], now)
         found = difference.of_new_task(stated, numbers)
-        return Weighed(
+        return ComparedTask(
             stated.position, task, stated.task.external_id, found, True, waits, stated.task
         )
 
     def _stored(
         self,
-        stated: Stated,
+        stated: FileTask,
         numbers: list[int],
         task: Task,
         edges: list[Edge],
         now: int,
         batch: Batch,
-    ) -> Weighed:
-        said = Said.read(task.imported) or difference.assumed(task, edges, is_unchanged=False)
-        found = difference.of_stored_task(stated, numbers, task, edges, said, now)
+    ) -> ComparedTask:
+        remembered = LastImport.read(task.imported) or difference.assumed(
+            task, edges, is_unchanged=False
+        )
+        found = difference.of_stored_task(stated, numbers, task, edges, remembered, now)
         status = stated.task.status
-        is_ours = said.digests["status"] != digest(task.status) or task.has_live_claim(now)
+        is_ours = remembered.digests["status"] != digest(task.status) or task.has_live_claim(now)
         if batch.incomplete is not None and not is_ours:
             is_rewired = found.removed or found.move or stated.position in self._with_children
             is_incomplete = stated.position in batch.incomplete
             status = _for_now(task.status, status, is_incomplete, bool(is_rewired))
         if is_provisional := status != stated.task.status:
             provisional = _with_status(stated, status)
-            found = difference.of_stored_task(provisional, numbers, task, edges, said, now)
-        if task.imported and not said.notes:  # the first release imported it, and had no parents
+            found = difference.of_stored_task(provisional, numbers, task, edges, remembered, now)
+        if (
+            task.imported and not remembered.notes
+        ):  # the first release imported it, and had no parents
             self._make_way_for_parents(stated.position, edges, found)
         if task.external_id != stated.task.external_id:
             found.fields.append(Item("external_id", task.external_id, stated.task.external_id))
-        return Weighed(
+        return ComparedTask(
             stated.position,
             task,
             stated.task.external_id,
@@ -149,25 +153,25 @@ class Scales:
                 others = [wanted for wanted in found.added if wanted.target != target]
                 found.added = [*others, WantedEdge(EdgeType.RELATES_TO, target, edge.note)]
 
-    def applied(self, weighed: Weighed) -> Iterator[dict[str, Any]]:
-        found = weighed.difference
-        if weighed.is_new:
-            yield self._entry("added", weighed, Item("title", None, weighed.task.title))
+    def applied(self, compared: ComparedTask) -> Iterator[dict[str, Any]]:
+        found = compared.difference
+        if compared.is_new:
+            yield self._entry("added", compared, Item("title", None, compared.task.title))
         for item in filter(None, (*found.fields, found.move)):
             is_link = item.field == "parent" and item.here is None
-            yield self._entry("linked" if is_link else "changed", weighed, item)
+            yield self._entry("linked" if is_link else "changed", compared, item)
         for edge in found.removed:
             item = Item(edge.edge_type, number_of(edge.target_ref), None)
-            yield self._entry("unlinked", weighed, item)
+            yield self._entry("unlinked", compared, item)
         for wanted in found.added:
-            yield self._entry("linked", weighed, Item(wanted.edge_type, None, wanted.target))
+            yield self._entry("linked", compared, Item(wanted.edge_type, None, wanted.target))
         for edge, note in found.reworded:
-            yield self._entry("changed", weighed, Item("edge_note", edge.note, note))
+            yield self._entry("changed", compared, Item("edge_note", edge.note, note))
 
-    def kept(self, weighed: Weighed) -> Sequence[dict[str, Any]]:
-        return [self._entry("kept", weighed, item) for item in weighed.difference.kept]
+    def kept(self, compared: ComparedTask) -> Sequence[dict[str, Any]]:
+        return [self._entry("kept", compared, item) for item in compared.difference.kept]
 
-    def _entry(self, action: Action, weighed: Weighed, item: Item) -> dict[str, Any]:
+    def _entry(self, action: Action, compared: ComparedTask, item: Item) -> dict[str, Any]:
         here, file = item.here, item.file
         if item.field == "not_before":
             here, file = (time and iso(time) for time in (here, file))
@@ -175,8 +179,8 @@ class Scales:
             here, file = (number and self._name(number) for number in (here, file))
         return entry(
             action,
-            externalId=weighed.external_id,
-            ref=weighed.task.ref,
+            externalId=compared.external_id,
+            ref=compared.task.ref,
             field=camel(item.field.lower()),
             here=here,
             file=file,
@@ -186,10 +190,10 @@ class Scales:
     def _name(self, number: int) -> str:
         if position := self._positions.get(number):
             return self.plan.ids[position - 1]
-        return ref_of(self.stock.project.identifier, number)
+        return ref_of(self.index.project.identifier, number)
 
 
-def _with_status(stated: Stated, status: TaskStatus) -> Stated:
+def _with_status(stated: FileTask, status: TaskStatus) -> FileTask:
     return stated._replace(task=replace(stated.task, status=status))
 
 
@@ -205,12 +209,12 @@ def _for_now(
     return wanted if here in FINISHED or wanted == TaskStatus.DRAFT else here
 
 
-def _leaver(task: Task) -> Weighed | None:
+def _leaver(task: Task) -> ComparedTask | None:
     """Its parent no longer waits for it in the source, so it does not here."""
-    if not (said := Said.read(task.imported)):
+    if not (remembered := LastImport.read(task.imported)):
         return None
-    is_unmoved = said.parent and said.parent == task.parent_number
-    move = Item("parent", said.parent, None) if is_unmoved else None
-    return Weighed(
-        0, task, task.external_id or "", Difference(replace(said, parent=None), move=move)
+    is_unmoved = remembered.parent and remembered.parent == task.parent_number
+    move = Item("parent", remembered.parent, None) if is_unmoved else None
+    return ComparedTask(
+        0, task, task.external_id or "", Difference(replace(remembered, parent=None), move=move)
     )
