@@ -1,4 +1,4 @@
-"""What importing again does to one task: it compares what the source said, says, and what is here."""
+"""What importing again does to one task, from what the source said, says, and what is here."""
 
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field

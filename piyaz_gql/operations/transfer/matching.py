@@ -96,7 +96,7 @@ async def _match_among_plans(runner: Runner, index: ProjectIndex, plan: WrittenP
 
 def _another_file(index: ProjectIndex, shared: str) -> Refusal:
     message = (
-        f"The file shares {shared} with {stock.project.identifier}, which was imported from "
+        f"The file shares {shared} with {index.project.identifier}, which was imported from "
         "another. Check both names, or import it as a new project."
     )
     return refusal(ErrorCode.INVALID_INPUT, message, ["into"])
