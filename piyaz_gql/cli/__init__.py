@@ -25,6 +25,7 @@ SECTIONS = {
         "documents": "overview context log",
         "graph": "graph",
         "changes": "changes",
+        "runs": "diff logs",
     },
     "Running agents": {"work": "work"},
     "A worker's loop": {"claiming": "claim renew", "finishing": "done release ask"},
