@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Literal
 
+from piyaz_gql.formats.issues import ISSUES
 from piyaz_gql.formats.lines import bad_line, json_document, not_json, parse_as_spelt, text_lines
 from piyaz_gql.formats.plans.ralph import is_ralph
 from piyaz_gql.formats.taskmaster_outline import task_lists
@@ -19,7 +20,9 @@ _UNKNOWN = (
 )
 
 
-def detect_format(path: Path) -> Literal["beads", "taskmaster", "archive", "markdown", "ralph"]:
+def detect_format(
+    path: Path,
+) -> Literal["beads", "taskmaster", "archive", "issues", "markdown", "ralph"]:
     line, text = next(text_lines(path), (1, ""))
     if not text:
         raise bad_line(line, "the file is empty")
@@ -35,6 +38,8 @@ def detect_format(path: Path) -> Literal["beads", "taskmaster", "archive", "mark
     else:
         if isinstance(value, dict) and value.get("format") == "piyaz-gql":
             return "archive"
+        if isinstance(value, dict) and value.get("format") == ISSUES:
+            return "issues"
         if _is_beads_object(value):
             return "beads"
     if isinstance(value, list) and value and _is_beads_object(value[0]):
