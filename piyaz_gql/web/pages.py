@@ -15,6 +15,8 @@ _STATIC = Path(__file__).with_name("static")
 _LIBRARIES = {
     "cytoscape.js": ("cytoscape", "/dist/cytoscape.min.js"),
     "dagre.js": ("dagre", "/dist/dagre.min.js"),
+    "diff.js": ("diff", "/dist/diff.min.js"),
+    "graphql-ws.js": ("graphql-ws", "/umd/graphql-ws.min.js"),
     "markdown-it.js": ("markdown-it", "/dist/markdown-it.min.js"),
     "graphiql.js": ("graphiql", "/graphiql.min.js"),
     "graphiql.css": ("graphiql", "/graphiql.min.css"),

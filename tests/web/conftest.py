@@ -1,7 +1,7 @@
 """No test in a browser may break the page's policy or leave its host."""
 
 import pytest
-from support.browser import chromium, watched_page
+from support.browser import PHONE, chromium, watched_page
 
 
 @pytest.fixture(scope="module")
@@ -14,4 +14,10 @@ def browser():
 def page(browser, server):
     clipboard = ["clipboard-read", "clipboard-write"]
     with watched_page(browser, server.url, server.token, permissions=clipboard) as page:
+        yield page
+
+
+@pytest.fixture
+def phone(browser, server):
+    with watched_page(browser, server.url, server.token, **PHONE) as page:
         yield page

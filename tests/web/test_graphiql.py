@@ -3,7 +3,8 @@
 import json
 
 from playwright.sync_api import expect
-from support.browser import watched_page
+from support.browser import press, watched_page
+from support.client import unique
 
 TOOL = ".graphiql-editor-tool .graphiql-editor:not(.hidden)"
 
@@ -96,12 +97,6 @@ def test_a_bad_token_is_named_and_a_good_one_serves_every_tab(browser, server, p
 
 def test_history_keeps_no_token_for_the_next_person(browser, server):
     with watched_page(browser, server.url) as page:
-        page.goto("/healthz")
-        old = {"query": "query Old { __typename }", "headers": server.token}
-        page.evaluate(
-            "(old) => localStorage['graphiql:favorites'] = JSON.stringify({ favorites: [old] })",
-            old,
-        )
         page.goto("/graphql")
         write_headers(page, server.token)
         expect(run(page, "Briefing")).to_contain_text("Turn a cart into an order")
@@ -110,8 +105,61 @@ def test_history_keeps_no_token_for_the_next_person(browser, server):
         page.close()
         later.goto("/graphql")
         stored = later.evaluate("() => JSON.stringify(localStorage)")
-        assert "query Old" in stored
+        assert "query Briefing" in stored
         assert server.token not in stored
         later.get_by_label("Show History").click()
         later.locator(".graphiql-history-item-label", has_text="Briefing").click()
         expect(run(later, "Briefing")).to_contain_text("UNAUTHENTICATED")
+
+
+def test_history_brings_back_the_query_and_not_its_token(browser, server, api):
+    reader = api.do("tokenCreate", name=unique(), role="READ")["secret"]
+    with watched_page(browser, server.url) as page:
+        page.goto("/graphql")
+        for name, token, role in (("First", server.token, "ADMIN"), ("Second", reader, "READ")):
+            write_headers(page, token)
+            write(page, ".graphiql-query-editor", f"query {name} {{ viewer {{ role }} }}")
+            expect(run(page, name)).to_contain_text(role)
+        page.wait_for_function("(token) => sessionStorage['piyaz-gql.token'] === token", arg=reader)
+
+        page.get_by_label("Show History").click()
+        page.locator(".graphiql-history-item-label", has_text="First").click()
+        with page.expect_request(lambda request: "First" in (request.post_data or "")) as sent:
+            run(page, "First")
+        assert sent.value.headers["authorization"] == f"Bearer {reader}"
+
+        write_headers(page, "“curly”")
+        expect(run(page, "First")).to_contain_text("Look for a curly quote")
+
+
+def test_unnamed_subscriptions_run_together_and_a_replay_is_drawn_in_batches(page, api, project):
+    api.plan(project, {f"t{number}": {"title": "One of many"} for number in range(1000)})
+    page.goto("/graphql")
+    expect(subscribe(page, "NOWHERE")).to_contain_text("NOT_FOUND")
+    press(page, "Close")
+    expect(page.locator(".feed")).to_have_count(0)
+    page.evaluate("""() => {
+        window.draws = 0;
+        new MutationObserver(() => draws++).observe(
+            document.querySelector(".graphiql-response"), { childList: true, subtree: true });
+    }""")
+
+    for place, selected in enumerate(["revision", "summary"]):
+        text = (
+            f'subscription {{ events(projectId: "{project}", afterRevision: 0) {{ {selected} }} }}'
+        )
+        write(page, ".graphiql-query-editor", text)
+        run(page, None)
+        expect(page.locator(".feed header").nth(place)).to_contain_text("1,001 events")
+    api.new_task(project)
+    expect(page.locator(".feed header")).to_contain_text(["Running · 1,002 events"] * 2)
+    assert page.evaluate("() => draws") < 500
+
+
+def test_on_a_phone_the_result_is_below_the_query(phone):
+    phone.goto("/graphql")
+    result = run(phone, "Briefing")
+    expect(result).to_contain_text("Turn a cart")
+    query, answer = phone.locator(".graphiql-editors").bounding_box(), result.bounding_box()
+    assert answer["y"] >= query["y"] + query["height"]
+    assert answer["width"] > 280 and answer["height"] > 80

@@ -163,15 +163,17 @@ def test_it_asks_for_a_token_and_again_when_that_is_revoked(browser, server, api
         api.do("tokenRevoke", name=name)
         expect(page.get_by_label("Access token")).to_be_visible()
         expect(heading(page)).to_be_hidden()
+        expect(page).to_have_title("piyaz-gql")
 
 
-def test_with_no_projects_it_says_how_to_get_one(browser, server, api, project):
+def test_a_reader_with_no_projects_is_not_told_to_create_one(browser, server, api, project):
     secret = api.do("tokenCreate", name=unique(), role="READ", projectIds=[project])["secret"]
     api.do("projectDelete", projectId=project, preview=False)
     with watched_page(browser, server.url, secret) as page:
         page.goto("/")
         expect(page.get_by_role("heading", name="No projects yet")).to_be_visible()
-        expect(page.locator("#welcome")).to_contain_text("piyaz-gql import")
+        expect(page.get_by_text("This token sees no project")).to_be_visible()
+        expect(page.get_by_text("piyaz-gql import")).to_be_hidden()
 
 
 def test_the_keyboard_finds_reads_and_leaves_a_task(page):
@@ -204,7 +206,7 @@ def test_a_phone_has_nothing_below_the_fold(browser, server):
         expect(page.get_by_label("Search tasks")).to_be_in_viewport()
         expect(page.get_by_role("button", name="Answer")).to_be_in_viewport()
         page.get_by_role("link", name="Open the review").tap()
-        expect(heading(page)).to_be_in_viewport()
+        expect(page.get_by_role("region", name="Record")).to_be_in_viewport()
         expect(page.get_by_role("button", name="Approve")).to_be_in_viewport()
         size = "() => [document.documentElement.scrollWidth, document.documentElement.scrollHeight]"
         assert page.evaluate(size) == [380, 700]

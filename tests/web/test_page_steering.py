@@ -6,33 +6,16 @@ from playwright.sync_api import expect
 from support.browser import (
     drawn,
     expect_drawn,
-    heading,
+    expect_toast,
+    field,
     holding,
     listed,
     open_live,
+    press,
     watched_page,
 )
 from support.client import unique
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def field(page, name):
-    return page.get_by_label(name, exact=True).locator("visible=true")
-
-
-def expect_toast(page, text):
-    expect(page.locator("#toast")).to_contain_text(text)
-
-
-def submitted(api, project, title="Submitted", **fields):
-    ref = api.new_task(project, title, **fields)
-    token = api.claim(project, taskId=ref)["claimToken"]
-    checked = [criterion["id"] for criterion in api.task(ref)["acceptanceCriteria"]]
-    api.update(ref, status="IN_REVIEW", checkCriteria=checked, claimToken=token)
-    return ref
+from support.page_work import submitted
 
 
 def test_it_opens_on_what_needs_a_person_who_answers_and_retries_there(page, api, project):
@@ -69,8 +52,9 @@ def test_abandoned_work_is_planned_again_and_stale_work_accepted(page, api):
     open_live(page, f"/?project={project}")
 
     field(page, f"Note for the next worker on {ref['A']}").fill("Start again")
-    press(page, "Retry")
+    press(page, "Release to agents")
     expect(listed(page, "needs")).to_have_text([ref["B"]])
+    expect(page.locator("#needs")).to_contain_text("is now “Built another way”")
     press(page, "It still holds")
     expect(page.get_by_text("Nothing needs you.")).to_be_visible()
     retried = api.task(ref["A"])
@@ -78,23 +62,13 @@ def test_abandoned_work_is_planned_again_and_stale_work_accepted(page, api):
     assert not api.task(ref["B"])["stale"]
 
 
-def test_an_answer_that_someone_else_beats_is_kept(page, api, project):
-    question = api.new_task(project, "Which port?", kind="QUESTION")
-    open_live(page, f"/?project={project}")
-    field(page, f"Answer to {question}").fill("8080")
-    api.do("questionAnswer", questionId=question, answer="443")
-
-    expect(page.get_by_text("This has left the list")).to_be_visible()
-    expect(field(page, f"Answer to {question}")).to_have_value("8080")
-
-
-def test_a_review_is_sent_back_or_approved_beside_its_briefing(page, api, project):
+def test_a_review_is_sent_back_or_approved_beside_its_work(page, api, project):
     poor = submitted(api, project, acceptanceCriteria=["It is fast", "It is right"])
     good = submitted(api, project)
     open_live(page, f"/?project={project}")
 
     page.get_by_role("link", name="Open the review").first.click()
-    expect(page.locator("#context")).to_contain_text("Security")
+    expect(page.get_by_role("region", name="Criteria met")).to_contain_text("It is fast")
     press(page, "Send back")
     expect(page.locator("#verdict")).to_contain_text("Say in the note what must change")
     field(page, "Review note").fill("It rounds down")
@@ -108,7 +82,7 @@ def test_a_review_is_sent_back_or_approved_beside_its_briefing(page, api, projec
     assert task["pastAttempts"][-1]["note"] == "It rounds down"
 
     page.get_by_role("link", name="Open the review").click()
-    expect(heading(page)).to_contain_text(good)
+    expect(page.get_by_role("form", name=f"Review of {good}")).to_be_visible()
     api.claim(project, worker="linus", kind="REVIEW")
     press(page, "Approve")
     press(page, "End its claim and go on")
@@ -224,6 +198,7 @@ def test_a_refused_ring_is_lit_and_edges_are_added_and_removed(page, api):
     expect(listed(page, "edge-list")).to_have_count(2)
     assert drawn(page, ".ring") == set()
     page.get_by_label(f"Remove: Needed by {ref['B']}").dblclick()
+    press(page, "Remove it anyway")
     expect(listed(page, "edge-list")).to_have_text([ref["D"]])
     notes = {edge["note"] for edge in api.every(project, "edges", "note")}
     assert notes == {"Edge note AB", "Reads its table"}

@@ -3,15 +3,21 @@
 import { ApiError, saveToken, savedAuthorization } from "./client.js";
 import { outdated, takeSnapshot } from "./data/snapshot.js";
 import { byId } from "./dom.js";
+import { isAnythingTyped } from "./forms/drafts.js";
 import { showConnection, showHeader, showNotice, showScreen, showToast } from "./frame.js";
 import { Stage } from "./graph/stage.js";
 import { coalesced, follow } from "./live.js";
 import { Panel } from "./panel/panel.js";
-import { currentPlace, followLinks, go, settleOn } from "./place.js";
+import { amendPlace, currentPlace, followLinks } from "./place.js";
+import { StatusBar } from "./runs/status-bar.js";
+import { watchRuns } from "./runs/watch.js";
 import { Sidebar } from "./sidebar/sidebar.js";
+import { signInFromLink } from "./sign-in.js";
 import { asked, wrote } from "./signals.js";
 import { startTheme } from "./theme.js";
 
+const EVENTS =
+  "subscription Events($id: ID!, $after: Int) { events(projectId: $id, afterRevision: $after) { revision } }";
 // Leases and new projects come with no event, so the page also looks now and then.
 const LOOK_AGAIN_MS = 30_000;
 const LOOK_AGAIN_SOON_MS = 3000;
@@ -19,6 +25,7 @@ const LOOK_AGAIN_SOON_MS = 3000;
 const stage = new Stage();
 const sidebar = new Sidebar();
 const panel = new Panel();
+const statusBar = new StatusBar();
 const refresh = coalesced(reload);
 
 let shown;
@@ -39,11 +46,15 @@ async function load() {
   panel.expect(place);
   sidebar.expect(place);
   try {
+    const boardBefore = shown?.board;
     const known = isOutdated ? outdated(shown) : shown;
     const snapshot = await takeSnapshot(place, stage.wishes(place), known);
     if (thisLoad !== latestLoad) return;
     [shown, isOutdated] = [snapshot, false];
-    await show(snapshot, place);
+    await Promise.all([
+      show(snapshot, place),
+      snapshot.board !== boardBefore && statusBar.show(snapshot.board),
+    ]);
     if (thisLoad !== latestLoad) return;
     hasFailed = false;
     showStanding(place);
@@ -59,7 +70,10 @@ async function show(snapshot, place) {
   showHeader(snapshot);
   followProject(board);
   if (!board) return;
-  if (!place.project && !place.task) settleOn(board.identifier);
+  if (!place.project && !place.task) {
+    amendPlace({ project: board.identifier }); // so that a refresh cannot choose another
+    sidebar.expect(currentPlace());
+  }
   // The panel goes first, since it takes room from the graph.
   const lists = Promise.all([panel.show(snapshot, place), sidebar.show(snapshot, place)]);
   stage.show(snapshot);
@@ -101,19 +115,20 @@ function askForToken(error) {
 
 function followProject(board) {
   if (following?.id === board?.id) return;
-  following?.stop();
-  following = board && {
-    id: board.id,
-    stop: follow(board.id, {
-      seenRevision: () => shown.board.revision,
-      onChange: refresh,
-      onConnection(isOpen) {
-        following.isOpen = isOpen;
-        showLiveness();
-      },
-    }),
-  };
+  for (const stop of following?.stops ?? []) stop();
+  following = board && { id: board.id, stops: [watchEvents(board.id), watchRuns(board.id)] };
   showLiveness();
+}
+
+function watchEvents(id) {
+  const request = () => ({ query: EVENTS, variables: { id, after: shown.board.revision } });
+  return follow(request, {
+    onChange: refresh,
+    onConnection(isOpen) {
+      following.isOpen = isOpen;
+      showLiveness();
+    },
+  });
 }
 
 function lookAgainIn(ms) {
@@ -121,7 +136,7 @@ function lookAgainIn(ms) {
   nextLook = setTimeout(refresh, ms);
 }
 
-byId("project").addEventListener("change", ({ target }) => go({ project: target.value }));
+addEventListener("beforeunload", (event) => isAnythingTyped() && event.preventDefault());
 byId("sign-in").addEventListener("submit", (event) => {
   event.preventDefault();
   saveToken(byId("token").value.trim());
@@ -132,11 +147,12 @@ byId("sign-out").addEventListener("click", () => {
   saveToken(null);
   location.reload();
 });
-asked.listen(load);
+asked.listen((detail) => (detail?.isOutdated ? reload() : load()));
 wrote.listen((lines) => {
   showToast(lines);
   reload();
 });
 followLinks();
 startTheme(() => stage.restyle());
+byId("token-problem").textContent = (await signInFromLink()) ?? "";
 load();

@@ -1,15 +1,15 @@
-// Talks to the GraphQL API, over HTTP and WebSocket.
+// Talks to the GraphQL API, over HTTP.
 
-const ENDPOINT = "/graphql";
+import { forPeople } from "./words.js";
+
 const TOKEN_KEY = "piyaz-gql.token";
 const PATIENCE_MS = { first: 15_000, longest: 60_000 };
-const TOKEN_REFUSED = 4403; // the protocol's code for a refused connection_init
 
 let patienceMs = PATIENCE_MS.first;
 
 export class ApiError extends Error {
   constructor({ message, extensions }) {
-    super(message);
+    super(forPeople(message));
     this.code = extensions?.code;
   }
 }
@@ -24,14 +24,16 @@ export function savedAuthorization() {
   return token ? { Authorization: `Bearer ${token}` } : {};
 }
 
-export async function post(request, extraHeaders, signal) {
+export const post = (request, headers, signal) => postJson("/graphql", request, headers, signal);
+
+export async function postJson(path, body, extraHeaders = {}, signal = undefined) {
   const headers = new Headers(extraHeaders);
   headers.set("Content-Type", "application/json");
   try {
-    const response = await fetch(ENDPOINT, {
+    const response = await fetch(path, {
       method: "POST",
       headers,
-      body: JSON.stringify(request),
+      body: JSON.stringify(body),
       signal,
     });
     return await response.json();
@@ -53,41 +55,4 @@ export async function query(document, variables = {}) {
   if (patience.signal.aborted) patienceMs = Math.min(2 * patienceMs, PATIENCE_MS.longest);
   if (errors) throw new ApiError(errors[0]);
   return data;
-}
-
-/** Runs one subscription on its own socket. Returns a function that stops it without `onEnd`. */
-export function subscribe(request, headers, { onOpen, onResult, onEnd }) {
-  const url = location.origin.replace(/^http/, "ws") + ENDPOINT;
-  const socket = new WebSocket(url, "graphql-transport-ws");
-  const send = (message) => socket.send(JSON.stringify(message));
-  const stop = () => {
-    socket.onopen = socket.onmessage = socket.onclose = null;
-    socket.close();
-  };
-  const end = (errors) => {
-    stop();
-    onEnd(errors);
-  };
-
-  socket.onopen = () => send({ type: "connection_init", payload: headers });
-  socket.onclose = (closing) => end([errorOf(closing)]);
-  socket.onmessage = ({ data }) => {
-    const { type, payload } = JSON.parse(data);
-    if (type === "connection_ack") {
-      send({ type: "subscribe", id: "1", payload: request });
-      onOpen?.();
-    } else if (type === "ping") send({ type: "pong" });
-    else if (type === "next") onResult(payload);
-    else if (type === "error" || type === "complete") end(payload);
-  };
-  return stop;
-}
-
-function errorOf({ code, reason }) {
-  if (code !== TOKEN_REFUSED)
-    return { message: `The connection closed (${code}). ${reason}`.trim() };
-  return {
-    message: "The token is missing, revoked or not known here.",
-    extensions: { code: "UNAUTHENTICATED" },
-  };
 }

@@ -33,7 +33,14 @@ export function arrange(container, children) {
   const wanted = new Set(children);
   for (const child of [...container.children]) if (!wanted.has(child)) child.remove();
   const fixed = children.findIndex((child) => child.contains(document.activeElement));
-  if (children.some((child, place) => child !== container.children[place])) {
+  const present = children.filter((child) => child.parentNode === container);
+  // An element that is moved loses its scroll and its selection, so newcomers go in around it.
+  if (present.every((child, place) => child === container.children[place])) {
+    children.forEach((child, place) => {
+      if (child.parentNode !== container)
+        container.insertBefore(child, container.children[place] ?? null);
+    });
+  } else {
     container.prepend(...children.slice(0, Math.max(fixed, 0)));
     container.append(...children.slice(fixed + 1));
   }

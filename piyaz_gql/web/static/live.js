@@ -1,28 +1,26 @@
-// Follows a project's events, and reconnects by itself.
+// Follows a subscription, and reconnects by itself.
 
-import { savedAuthorization, subscribe } from "./client.js";
+import { savedAuthorization } from "./client.js";
+import { subscribe } from "./subscribe.js";
 
-const EVENTS =
-  "subscription Events($id: ID!, $after: Int) { events(projectId: $id, afterRevision: $after) { revision } }";
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 8000;
 const GATHER_MS = 150;
 const REST_MS = 1000;
 const TYPING_PAUSE_MS = 200;
 
-/** Calls `onChange` whenever the project may have changed. Returns a function that stops. */
-export function follow(projectId, { seenRevision, onChange, onConnection }) {
+/** Calls `onChange` whenever `request()` has news, or may have. Returns a function that stops. */
+export function follow(request, { onChange, onConnection = undefined }) {
   let retryMs = FIRST_RETRY_MS;
   let stop;
 
   function connect() {
-    const request = { query: EVENTS, variables: { id: projectId, after: seenRevision() } };
     const started = Date.now();
-    stop = subscribe(request, savedAuthorization(), {
-      onOpen: () => onConnection(true),
+    stop = subscribe(request(), savedAuthorization(), {
+      onOpen: () => onConnection?.(true),
       onResult: onChange,
       onEnd() {
-        onConnection(false);
+        onConnection?.(false);
         onChange(); // a query will tell whether the token, the project or the server has gone
         if (Date.now() - started > LONGEST_RETRY_MS) retryMs = FIRST_RETRY_MS;
         const timer = setTimeout(connect, retryMs);

@@ -16,6 +16,7 @@ export class PagedList {
   #question;
   #trail = []; // for each page turned, its cursor and how many items lie before it
   #onward;
+  #isTurning = false;
   #loaded = {};
   #latestLoad = 0;
 
@@ -40,10 +41,19 @@ export class PagedList {
     const page = isKnown ? this.#loaded.page : await this.#fetchPage(question, after);
     if (thisLoad !== this.#latestLoad || !page) return null;
     if (!page.nodes.length && this.#trail.pop()) return this.load(board, question);
-    if (key !== this.#loaded.key) this.list.scrollTop = 0;
+    if (key !== this.#loaded.key) this.#showTop();
     this.#loaded = { board, key, page };
     this.#showPager(page, before);
     return page.nodes;
+  }
+
+  /** A list scrolls by itself, or with its pane, as it does on a phone. */
+  #showTop() {
+    this.list.scrollTop = 0;
+    const paneTop = this.#container.closest(".scroller").getBoundingClientRect().top;
+    if (this.#isTurning && this.#container.getBoundingClientRect().top < paneTop)
+      this.#container.scrollIntoView();
+    this.#isTurning = false;
   }
 
   #showPager({ nodes, totalCount, pageInfo }, before) {
@@ -56,11 +66,12 @@ export class PagedList {
     this.#next.disabled = !pageInfo.hasNextPage;
     this.#pager.hidden = !before && !pageInfo.hasNextPage;
     if (hadFocus && document.activeElement.disabled !== false)
-      this.#pager.querySelector(":enabled")?.focus();
+      this.#pager.querySelector(":enabled")?.focus({ preventScroll: true });
   }
 
   #turn(trail) {
     this.#trail = [...new Set(trail)]; // a second click on Next, before its page has come, is the same
+    this.#isTurning = true;
     asked.send();
   }
 }

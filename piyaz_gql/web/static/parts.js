@@ -1,15 +1,17 @@
 // Small elements that several parts of the page show.
 
 import { element } from "./dom.js";
-import { linkTo } from "./place.js";
-import { STATES, number, remarks } from "./words.js";
+import { linkFromHere, linkTo } from "./place.js";
+import { STATES, isFinished, number, remarks } from "./words.js";
 
+const PROGRESS_NAMES = { ...STATES, STUCK: { name: "Out of attempts" } };
 const PROGRESS_FIELDS = {
   DONE: "done",
   IN_REVIEW: "inReview",
   IN_PROGRESS: "inProgress",
   READY: "ready",
   WAITING: "waiting",
+  STUCK: "stuck",
   BLOCKED: "blocked",
 };
 
@@ -53,15 +55,24 @@ export function taskLink({ ref, title, state }, chosen, changes) {
   );
 }
 
+export function reviewLink({ ref }) {
+  const href = linkTo({ task: ref, panel: "work" });
+  return element("a", { href, class: "button" }, "Open the review");
+}
+
 export function taskRow(task, chosen) {
-  const { blockers } = task;
   return element(
     "li",
     {},
     taskLink(task, chosen),
     remarks(task).map((line) => remark(line)),
-    blockers && remark("Waits for ", refLinks(blockers.nodes, blockers.totalCount)),
+    task.blockers && waitsFor(task),
   );
+}
+
+export function waitsFor(task) {
+  const { nodes, totalCount } = task.blockers;
+  return totalCount > 0 && !isFinished(task) && remark("Waits for ", refLinks(nodes, totalCount));
 }
 
 /** A bar with a segment for each state that `progress` counts. */
@@ -69,12 +80,18 @@ export function progressBar(progress) {
   const segments = Object.entries(PROGRESS_FIELDS)
     .filter(([, field]) => progress[field])
     .map(([state, field]) => {
-      const title = `${STATES[state].name}: ${number(progress[field])}`;
+      const title = `${PROGRESS_NAMES[state].name}: ${number(progress[field])}`;
       const segment = element("span", { class: state, title });
       segment.style.width = `${(100 * progress[field]) / (progress.total - progress.cancelled)}%`;
       return segment;
     });
   return element("span", { class: "progress-bar", "aria-hidden": true }, segments);
+}
+
+/** Gives each tab the whole address that it leads to, so that its link can be copied. */
+export function aimTabs(tabs, part) {
+  for (const link of tabs.querySelectorAll("a"))
+    link.href = linkFromHere({ [part]: link.dataset.name });
 }
 
 /** Marks the link whose `data-name` is the current one, and shows only the pane with that id. */

@@ -3,12 +3,13 @@
 import { asked } from "./signals.js";
 
 export const DEPTHS = ["SUMMARY", "WORKING", "AGENT", "PLANNING", "REVIEW"];
+export const SEARCH_PARTS = ["q", "state", "worker", "assignee"];
 const BUDGET = { least: 4000, most: 2_000_000 };
 
 const CHOICES = {
   depth: DEPTHS,
-  view: ["attention", "tasks", "activity", "graph"],
-  panel: ["briefing", "edges", "edit", "new", "rules"],
+  view: ["attention", "agents", "tasks", "activity", "graph"],
+  panel: ["briefing", "work", "runs", "edges", "edit", "new", "rules", "new-project"],
 };
 const DEFAULTS = { depth: "AGENT", view: "attention", panel: "briefing", budget: 32_000 };
 
@@ -17,18 +18,24 @@ export function currentPlace() {
   const choice = (name) =>
     CHOICES[name].find((one) => one.toLowerCase() === parameters.get(name)?.toLowerCase());
   const budget = Number.parseInt(parameters.get("budget")) || DEFAULTS.budget;
+  const search = Object.fromEntries(SEARCH_PARTS.map((name) => [name, parameters.get(name) ?? ""]));
+  const isSearching = Object.values(search).some(Boolean);
   return {
     project: parameters.get("project")?.trim(),
     task: parameters.get("task")?.trim(),
     depth: choice("depth") ?? DEFAULTS.depth,
-    view: choice("view") ?? DEFAULTS.view,
+    view: choice("view") ?? (isSearching ? "tasks" : DEFAULTS.view),
     panel: choice("panel") ?? DEFAULTS.panel,
     budget: Math.min(Math.max(budget, BUDGET.least), BUDGET.most),
+    ...search,
   };
 }
 
 /** A link that changes these parts of the place. Opened in a new tab, it has only these. */
 export const linkTo = (changes) => `/?${new URLSearchParams(changes)}`;
+
+/** A link that also holds the rest of the place. It must be made again when the place changes. */
+export const linkFromHere = (changes) => linkTo({ ...statedIn(currentPlace()), ...changes });
 
 export function go(changes) {
   const address = addressAfter(changes);
@@ -36,9 +43,14 @@ export function go(changes) {
   asked.send();
 }
 
-/** Names the project that the page chose, so that a refresh cannot choose another. */
-export function settleOn(project) {
-  history.replaceState(null, "", addressAfter({ ...currentPlace(), project }));
+/** Another project starts with no search. */
+export function goToProject(project) {
+  go({ project, ...Object.fromEntries(SEARCH_PARTS.map((name) => [name, ""])) });
+}
+
+/** Changes the address without adding a step for the back button. */
+export function amendPlace(changes) {
+  history.replaceState(null, "", linkTo(statedIn({ ...currentPlace(), ...changes })));
 }
 
 export function followLinks() {
@@ -54,7 +66,13 @@ export function followLinks() {
 function addressAfter(changes) {
   const isElsewhere = changes.project || changes.task;
   const left = isElsewhere ? { project: null, task: null, panel: DEFAULTS.panel } : {};
-  const place = { ...currentPlace(), ...left, ...changes };
-  const stated = ([name, value]) => value && String(value) !== String(DEFAULTS[name]);
-  return linkTo(Object.entries(place).filter(stated));
+  return linkTo(statedIn({ ...currentPlace(), ...left, ...changes }));
+}
+
+/** The parts that an address must state. A search has another default view, so it states its own. */
+function statedIn(place) {
+  const isSearching = SEARCH_PARTS.some((name) => place[name]);
+  const isStated = ([name, value]) =>
+    value && (String(value) !== String(DEFAULTS[name]) || (name === "view" && isSearching));
+  return Object.fromEntries(Object.entries(place).filter(isStated));
 }

@@ -8,7 +8,10 @@ function signal() {
   };
 }
 
-/** The reader asked for something that may not be loaded: a place, a page, a search, a fold. */
+/**
+ * The reader asked for something that may not be loaded: a place, a page, a search, a fold.
+ * With `{ isOutdated: true }`, what is loaded is known to be behind the server.
+ */
 export const asked = signal();
 
 /** A write went through. It carries the lines to tell the reader. */

@@ -17,6 +17,9 @@ export const STALE_SIGN = "⚠\uFE0E"; // as text, not as an emoji
 
 const NOBODY = "unknown"; // the API's worker for imported work that nobody has held
 const SECONDS_IN = { day: 86400, hour: 3600, minute: 60 };
+// The server words some sentences for programs and agents. They name an input, or warn of prompts.
+const FOR_PROGRAMS =
+  /\b(idempotencyKey|acknowledgeRevision|contextChanges|claimToken|outrank your own)\b/;
 const RELATIVE = new Intl.RelativeTimeFormat("en");
 const LIST = new Intl.ListFormat("en-GB");
 
@@ -27,6 +30,14 @@ export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ?
 export const listed = (items) => LIST.format(items);
 
 export const sentenceCase = (name) => name[0] + name.slice(1).toLowerCase().replaceAll("_", " ");
+
+export const shortCommit = (commit) => commit.replace(/^([0-9a-f]{10})[0-9a-f]{30,}$/, "$1");
+
+/** The server's own text, without the sentences that a person could not act on. */
+export function forPeople(text) {
+  const sentences = text.split(/(?<=\.) /);
+  return sentences.filter((sentence) => !FOR_PROGRAMS.test(sentence)).join(" ");
+}
 
 export function relativeTime(instant) {
   const seconds = (new Date(instant) - Date.now()) / 1000;
@@ -40,8 +51,15 @@ export const isHeld = ({ claim }) => Boolean(claim) && !claim.expired;
 
 export const isStuck = (task) => task.outOfAttempts && !isHeld(task);
 
+export const isFinished = ({ state }) => state === "DONE" || state === "CANCELLED";
+
 export const doneOf = ({ done, total, cancelled }) =>
   `${number(done)} of ${number(total - cancelled)} done`;
+
+export const activityOf = ({ ready, underWay }) =>
+  [ready && `${number(ready)} ready`, underWay && `${number(underWay)} under way`]
+    .filter(Boolean)
+    .join(" · ");
 
 /** Who has a task, how far an epic is, and whether it is stuck or stale. */
 export function remarks(task) {

@@ -9,14 +9,23 @@ const NEIGHBOURHOOD = { hops: 3, tasksEachWay: 25, doneInAStep: 5 };
 const UNFINISHED = ["DRAFT", "PLANNED", "IN_PROGRESS", "IN_REVIEW"];
 
 const NODE = `fragment Node on Task { ...Card parent { ref } } ${CARD}`;
-const linkWith = (end) =>
-  `fragment Link on Edge { id edgeType note sourceTask { ${end} } targetTask { ${end} } }`;
-const LINK = linkWith("ref state");
+const LINK = `fragment Link on Edge {
+  id edgeType note sourceTask { ref state } targetTask { ref state }
+}`;
 // An end that is inside a folded epic is drawn at that epic.
-const DEEP_LINK = linkWith("ref parent { ref parent { ref parent { ref } } }");
-const ownEdges = (first) => `
-  outgoing: edges(first: ${first}, direction: OUTGOING) { nodes { ...Link } }
-  incoming: edges(first: ${first}, direction: INCOMING) { nodes { ...Link } }`;
+const DEEP_END = "ref parent { ref parent { ref parent { ref } } }";
+const DEEP_LINK = `fragment Link on Edge {
+  id edgeType note sourceTask { ${DEEP_END} } targetTask { ${DEEP_END} }
+}`;
+const EVERY_EDGE = `project(id: $id) { edges(first: 250, after: $after) { nodes { ...Link } ${MORE} } }`;
+const EDGES = `query GraphEdges($id: ID!, $after: String) { ${EVERY_EDGE} } ${LINK}`;
+const DEEP_EDGES = `query GraphEdges($id: ID!, $after: String) { ${EVERY_EDGE} } ${DEEP_LINK}`;
+const LINKED = `fragment Linked on Task {
+  ...Node
+  blockers(first: 25) { nodes { ref state } }
+  outgoing: edges(first: 50, direction: OUTGOING) { nodes { ...Link } }
+  incoming: edges(first: 50, direction: INCOMING) { nodes { ...Link } }
+} ${NODE} ${LINK}`;
 
 export function fitsWhole(board) {
   return board.progress.total <= WHOLE.tasks && board.edges.totalCount <= WHOLE.edges;
@@ -29,7 +38,7 @@ export async function fetchWholeGraph({ id }) {
     project(id: $id) { tasks(first: 250, after: $after) { nodes { ...Node } ${MORE} } }
   } ${NODE}`;
   const page = async (after) => (await query(document, { id, after })).project?.tasks;
-  return graphOf(...(await Promise.all([everyNode(page), everyEdge(id, LINK)])));
+  return graphOf(...(await Promise.all([everyNode(page), everyEdge(id, EDGES)])));
 }
 
 /** The top level, the children of the `unfolded` epics, and the tasks named in `also`. */
@@ -41,7 +50,7 @@ export async function fetchOutline(board, unfolded, also) {
     for (const task of tasks) found.set(task.ref, task);
   };
   const [edges] = await Promise.all([
-    outlineHasEveryEdge(board) ? everyEdge(board.id, DEEP_LINK) : [],
+    outlineHasEveryEdge(board) ? everyEdge(board.id, DEEP_EDGES) : [],
     addLevel({ topLevel: true }, board.topLevel.totalCount),
   ]);
   await addTasks(found, also);
@@ -73,8 +82,8 @@ export async function fetchChain(refs) {
   return graphOf([...found.values()]);
 }
 
-/** The tasks nearest to `centre` on each side, unfinished ones first, and those named in `also`. */
-export async function fetchNeighbourhood(centre, also) {
+/** The tasks nearest to `centre` on each side, unfinished ones first; its children; and `also`. */
+export async function fetchNeighbourhood(project, centre, also) {
   const found = new Map();
   const sides = [upstreamOf, downstreamOf].map((nextTo) => ({
     nextTo,
@@ -96,6 +105,9 @@ export async function fetchNeighbourhood(centre, also) {
       sides.flatMap((side) => side.frontier),
     );
   }
+  if (found.get(centre)?.childProgress.total)
+    for (const child of await fetchLevel(project, { parentId: centre }))
+      if (!found.has(child.ref)) found.set(child.ref, child);
   return graphOf([...found.values()]);
 }
 
@@ -115,17 +127,21 @@ function unfinishedFirst(tasks) {
   return [...refsOf(unfinished), ...refsOf(done).slice(0, NEIGHBOURHOOD.doneInAStep)];
 }
 
-function everyEdge(id, link) {
-  const document = `query GraphEdges($id: ID!, $after: String) {
-    project(id: $id) { edges(first: 250, after: $after) { nodes { ...Link } ${MORE} } }
-  } ${link}`;
+function everyEdge(id, document) {
   return everyNode(async (after) => (await query(document, { id, after })).project?.edges);
 }
 
 function fetchLevel(id, filter) {
   const document = `query Level($id: ID!, $filter: TaskFilter, $after: String) {
     project(id: $id) {
-      tasks(first: 100, after: $after, filter: $filter) { nodes { ...Node ${ownEdges(25)} } ${MORE} }
+      tasks(first: 100, after: $after, filter: $filter) {
+        ${MORE}
+        nodes {
+          ...Node
+          outgoing: edges(first: 25, direction: OUTGOING) { nodes { ...Link } }
+          incoming: edges(first: 25, direction: INCOMING) { nodes { ...Link } }
+        }
+      }
     }
   } ${NODE} ${DEEP_LINK}`;
   const page = async (after) => (await query(document, { id, filter, after })).project?.tasks;
@@ -138,11 +154,9 @@ async function addTasks(found, refs) {
   if (!wanted.length) return;
   const variables = Object.fromEntries(wanted.map((ref, place) => [`t${place}`, ref]));
   const names = Object.keys(variables);
-  const document = `query Neighbours(${names.map((name) => `$${name}: ID!`)}) {
-    ${names.map((name) => `${name}: task(id: $${name}) { ...Linked }`)}
-  }
-  fragment Linked on Task { ...Node blockers(first: 25) { nodes { ref state } } ${ownEdges(50)} }
-  ${NODE} ${LINK}`;
+  const declared = names.map((name) => `$${name}: ID!`);
+  const fields = names.map((name) => `${name}: task(id: $${name}) { ...Linked }`);
+  const document = `query Neighbours(${declared}) { ${fields} } ${LINKED}`;
   const tasks = Object.values(await query(document, variables)).filter(Boolean);
   for (const task of tasks) found.set(task.ref, task);
   await addTasks(

@@ -1,10 +1,10 @@
 // What the lists and the panel ask of the API. The graph's queries are in graphs.js.
 
 import { query } from "../client.js";
-import { CARD, EDITABLE, MORE, everyNode } from "./fragments.js";
+import { CARD, CHANGES, EDITABLE, EVENT, MORE, WAITS, everyNode } from "./fragments.js";
 
-const PAGE = 30;
-const PAGED = `first: ${PAGE}, after: $after`;
+const PAGED = "first: 30, after: $after";
+const COUNTED = `totalCount ${MORE}`;
 const UNDER_WAY = "filter: { state: [IN_PROGRESS, IN_REVIEW] }";
 
 export async function fetchSession() {
@@ -27,6 +27,9 @@ export async function fetchBoard(id, withPath) {
     project(id: $id) {
       id identifier title revision
       progress { total done cancelled inProgress inReview ready waiting blocked percent }
+      stuck: tasks(first: 1, filter: { state: [READY], outOfAttempts: true }) { totalCount }
+      landed: tasks(first: 1, filter: { landed: true, shipped: false }) { totalCount }
+      shipped: tasks(first: 1, filter: { shipped: true }) { totalCount }
       edges(first: 1) { totalCount }
       attention(first: 1) { totalCount }
       topLevel: tasks(first: 1, filter: { topLevel: true }) { totalCount nodes { ref } }
@@ -40,23 +43,55 @@ export async function fetchBoard(id, withPath) {
 }
 
 export async function fetchTask({ task: id, depth, budget, panel }) {
-  const document = `query Task($id: ID!, $depth: ContextDepth!, $budget: Int!, $isEditing: Boolean!) {
+  const document = `query Task(
+    $id: ID!, $depth: ContextDepth!, $budget: Int!, $isEditing: Boolean!, $withWork: Boolean!
+  ) {
     task(id: $id) {
-      ...Card
+      ...Card kind version status description executionRecord ${CHANGES}
       ... @include(if: $isEditing) { ${EDITABLE} }
+      ... @include(if: $withWork) {
+        commit branch prUrl landedAt shippedAt reverts { ref title }
+        acceptanceCriteria { id text checked unmetReason }
+        decisions { id text }
+      }
       project { identifier }
       parent { ref title }
-      acceptanceCriteria { id text checked }
       upstream(first: 1) { totalCount }
       downstream(first: 1) { totalCount }
       edges(first: 1) { totalCount }
-      blockers(first: 25) { nodes { ref } }
+      blockers(first: 25) { totalCount nodes { ref title } }
       context(depth: $depth, maxBytes: $budget) {
         markdown omissions { section taskRef what count }
       }
     }
   } ${CARD}`;
-  return (await query(document, { id, depth, budget, isEditing: panel === "edit" })).task;
+  const parts = { isEditing: panel === "edit", withWork: panel === "work" };
+  return (await query(document, { id, depth, budget, ...parts })).task;
+}
+
+/** A task as it is now, for a form that is about to write. */
+export async function fetchStanding(id) {
+  const document = `query Standing($id: ID!) {
+    task(id: $id) {
+      ref version state status title description executionRecord commit landedAt openDescendants
+      childProgress { total } ${WAITS}
+    }
+  }`;
+  return (await query(document, { id })).task;
+}
+
+export async function fetchBuiltOnBy(id) {
+  const document = `query BuiltOnBy($id: ID!) {
+    task(id: $id) { builtOnBy(first: 10) { totalCount nodes { ref title } } }
+  }`;
+  return (await query(document, { id })).task?.builtOnBy;
+}
+
+export async function fetchChildren({ id }, after) {
+  const document = `query Children($id: ID!, $after: String) {
+    task(id: $id) { children(${PAGED}) { totalCount ${MORE} nodes { ref title state } } }
+  }`;
+  return (await query(document, { id, after })).task?.children;
 }
 
 export async function fetchEditable(id) {
@@ -88,45 +123,47 @@ export async function fetchDigest(id, since) {
   return (await query(document, { id, since })).project?.digest;
 }
 
-/** A function that fetches a page of a project's `field`, given `{ id }` and any other variables. */
-function pageOf(name, field, selection, variables = "") {
-  const document = `query ${name}($id: ID!, $after: String, ${variables}) {
-    project(id: $id) { page: ${field} { totalCount ${MORE} nodes { ${selection} } } }
-  } ${selection.includes("...Card") ? CARD : ""}`;
+/** A function that fetches a project's `page`, given `{ id }` and any other variables. */
+function pageOf(document) {
   return async (given, after) => (await query(document, { ...given, after })).project?.page;
 }
 
-export const fetchUnderWay = pageOf("UnderWay", `tasks(${PAGED}, ${UNDER_WAY})`, "...Card");
+export const fetchUnderWay = pageOf(`query UnderWay($id: ID!, $after: String) {
+  project(id: $id) { page: tasks(${PAGED}, ${UNDER_WAY}) { ${COUNTED} nodes { ...Card } } }
+} ${CARD}`);
 
-export const fetchReady = pageOf("Ready", `ready(${PAGED})`, "...Card");
+export const fetchReady = pageOf(`query Ready($id: ID!, $after: String) {
+  project(id: $id) { page: ready(${PAGED}) { ${COUNTED} nodes { ...Card } } }
+} ${CARD}`);
 
-export const fetchBlocked = pageOf(
-  "Blocked",
-  `blocked(${PAGED})`,
-  "...Card blockers(first: 4) { totalCount nodes { ref title } }",
-);
+export const fetchBlocked = pageOf(`query Blocked($id: ID!, $after: String) {
+  project(id: $id) { page: blocked(${PAGED}) { ${COUNTED} nodes { ...Card ${WAITS} } } }
+} ${CARD}`);
 
-export const fetchFound = pageOf(
-  "Found",
-  `tasks(${PAGED}, filter: $filter)`,
-  "...Card",
-  "$filter: TaskFilter",
-);
+export const fetchFound = pageOf(`query Found($id: ID!, $after: String, $filter: TaskFilter) {
+  project(id: $id) {
+    page: tasks(${PAGED}, filter: $filter) { ${COUNTED} nodes { ...Card ${WAITS} } }
+  }
+} ${CARD}`);
 
-export const fetchAttention = pageOf(
-  "Attention",
-  `attention(${PAGED})`,
-  `reason since task {
-    ...Card version status description
-    pastAttempts { note }
-    holdsUp: edges(first: 3, edgeType: DEPENDS_ON, direction: INCOMING) {
-      totalCount nodes { sourceTask { ref title } }
+export const fetchAttention = pageOf(`query Attention($id: ID!, $after: String) {
+  project(id: $id) {
+    page: attention(${PAGED}) {
+      ${COUNTED}
+      nodes {
+        reason since note
+        task {
+          ...Card version status description executionRecord ${CHANGES}
+          pastAttempts { note }
+          holdsUp: edges(first: 3, edgeType: DEPENDS_ON, direction: INCOMING) {
+            totalCount nodes { sourceTask { ref title } }
+          }
+        }
+      }
     }
-  }`,
-);
+  }
+} ${CARD}`);
 
-export const fetchEvents = pageOf(
-  "Events",
-  `history(${PAGED})`,
-  "at actor worker type taskRef summary field before after",
-);
+export const fetchEvents = pageOf(`query Events($id: ID!, $after: String) {
+  project(id: $id) { page: history(${PAGED}) { ${COUNTED} nodes { ${EVENT} } } }
+}`);

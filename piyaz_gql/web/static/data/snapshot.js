@@ -38,7 +38,7 @@ export function outdated({ board, part } = {}) {
 
 /** The parts of a place that decide what is fetched for its task. */
 export function taskKeyOf({ task, depth, budget, panel }) {
-  return JSON.stringify([task, depth, budget, panel === "edit"]);
+  return JSON.stringify([task, depth, budget, panel === "edit", panel === "work"]);
 }
 
 /** A ref names its project even if there is no such task. An id does not. */
@@ -60,15 +60,20 @@ function firstOf(...pages) {
 async function fetchPart(board, wishes, before, isCurrent) {
   const { kind, centre, fetchGraph, given } = choosePart(board, wishes, before);
   const key = JSON.stringify([kind, given]);
-  if (isCurrent && key === before.key) return before;
+  const chosen = wishes.task?.ref;
+  if (isCurrent && key === before.key) return { ...before, chosen };
   const graph = await fetchGraph(...given);
   const isCentreDeleted = centre && centre === before.centre && !holds(graph, centre);
-  return isCentreDeleted ? fetchPart(board, wishes, {}, false) : { kind, centre, key, graph };
+  if (isCentreDeleted) return fetchPart(board, wishes, {}, false);
+  return { kind, centre, chosen, key, graph };
 }
 
 function choosePart(board, { task, path, start, ring, unfolded }, before) {
   const { total } = board.progress;
-  const isOnPath = path.length > 0 && !ring.length && (!task || path.includes(task.ref));
+  // A task leaves the path when it is finished, and the reader still wants to see the path.
+  const wasOnPath = before.kind === "path" && before.chosen === task?.ref;
+  const isOnPath =
+    path.length > 0 && !ring.length && (!task || wasOnPath || path.includes(task.ref));
   if (isOnPath && total > MOST_TASKS_AROUND_A_PATH)
     return { kind: "path", fetchGraph: fetchChain, given: [path] };
   if (fitsWhole(board)) return { kind: "whole", fetchGraph: fetchWholeGraph, given: [board] };
@@ -80,7 +85,8 @@ function choosePart(board, { task, path, start, ring, unfolded }, before) {
     return { kind: "outline", fetchGraph: fetchOutline, given: [board, unfolded, also] };
   }
   const centre = task?.ref ?? before.centre ?? start;
-  return { kind: "neighbourhood", centre, fetchGraph: fetchNeighbourhood, given: [centre, also] };
+  const given = [board.id, centre, also];
+  return { kind: "neighbourhood", centre, fetchGraph: fetchNeighbourhood, given };
 }
 
 function holds(graph, ref) {

@@ -1,7 +1,20 @@
 // Keeps things that hold a form, so that neither an update nor a look elsewhere wipes what was typed.
 
+const everyDrafts = [];
+
+/** Whether leaving the page would lose something that was typed. */
+export const isAnythingTyped = () => everyDrafts.some((drafts) => drafts.isDirty);
+
 export class Drafts {
   #kept = new Map();
+
+  constructor() {
+    everyDrafts.push(this);
+  }
+
+  get isDirty() {
+    return [...this.#kept.values()].some((thing) => thing.isDirty);
+  }
 
   /** The thing for each key, made if it is new. Any other is dropped unless it `isDirty`. */
   take(keys, create) {

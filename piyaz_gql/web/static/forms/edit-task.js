@@ -1,10 +1,10 @@
 // The form that changes a task.
 
-import { EDITABLE } from "../data/fragments.js";
 import { fetchEditable } from "../data/queries.js";
 import { button } from "../parts.js";
 import { listed } from "../words.js";
-import { ADVICE, Form, Refusal, report, submitButton } from "./form.js";
+import { confirmCancelling } from "./cancelling.js";
+import { Form, Refusal, report, submitButton } from "./form.js";
 import { changesOf, taskFields } from "./task-fields.js";
 
 export class TaskEditor {
@@ -57,9 +57,12 @@ export class TaskEditor {
       this.#reset(this.#task);
       return ["There was nothing to save."];
     }
+    if (changes.status === "DONE" && this.#task.status === "IN_REVIEW")
+      throw new Refusal({ message: "Not saved. Approve it under Review, which shows the work." });
+    if (changes.status === "CANCELLED") await confirmCancelling(this.#form, ref);
     try {
       const input = { taskId: ref, expectedVersion, ...changes };
-      const payload = await this.#form.write("taskUpdate", input, `${ADVICE} task { ${EDITABLE} }`);
+      const payload = await this.#form.write("taskUpdate", input);
       this.#reset(payload.task);
       return report(`Saved ${ref}.`, payload);
     } catch (error) {

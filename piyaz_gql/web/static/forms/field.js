@@ -3,6 +3,7 @@
 import { element, fill } from "../dom.js";
 import { button } from "../parts.js";
 import { labelled } from "./controls.js";
+import { mergeWhole } from "./merging.js";
 
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
@@ -10,10 +11,15 @@ export class Field {
   element;
   #definition;
   #theirs = element("div", { class: "theirs" });
+  #task;
   #stored;
   #untouched;
+  #latest;
 
-  /** `read(task)` gives the control's value, and `changes(value, before)` a part of an update. */
+  /**
+   * `read(task)` gives the control's value, and `changes(value, before)` a part of an update.
+   * `merge` is one of merging.js's.
+   */
   constructor(definition) {
     const { name, control, isNarrow } = (this.#definition = definition);
     const input = control.element
@@ -36,18 +42,22 @@ export class Field {
   }
 
   get clashes() {
-    return this.isDirty && this.#theirs.hasChildNodes();
+    const isChangedByBoth = this.isDirty && !same(this.#latest, this.#stored);
+    return isChangedByBoth && !same(this.#merged(true), this.#merged(false));
   }
 
   get changes() {
-    return this.isDirty
-      ? this.#definition.changes(this.#definition.control.value, this.#untouched)
-      : {};
+    return this.isDirty ? this.#definition.changes(this.#merged(true), this.#latest) : {};
+  }
+
+  #merged(keepsMine) {
+    const { control, merge = mergeWhole } = this.#definition;
+    return merge({ before: this.#stored, mine: control.value, theirs: this.#latest }, keepsMine);
   }
 
   reset(task) {
     const { control, read } = this.#definition;
-    control.value = this.#stored = read(task);
+    control.value = this.#stored = this.#latest = read(task);
     this.#untouched = control.value; // a control may change line endings
     fill(this.#theirs);
   }
@@ -55,14 +65,20 @@ export class Field {
   /** Takes someone else's value, unless that would wipe the reader's. Then it shows both. */
   follow(task) {
     const { control, read, describe = String } = this.#definition;
-    const theirs = read(task);
+    this.#task = task;
+    const theirs = (this.#latest = read(task));
     if (same(theirs, this.#stored)) return fill(this.#theirs);
     if (!this.isDirty || same(theirs, control.value)) return this.reset(task);
+    const useTheirs = () => {
+      const merged = this.#merged(false);
+      this.reset(this.#task);
+      control.value = merged;
+    };
     fill(
       this.#theirs,
       element("strong", {}, "Someone else has changed this to:"),
       element("p", {}, describe(theirs) || "(nothing)"),
-      button("Use theirs", () => this.reset(task)),
+      button("Use theirs", useTheirs),
     );
   }
 }

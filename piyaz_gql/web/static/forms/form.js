@@ -4,15 +4,24 @@ import { ApiError, query } from "../client.js";
 import { element, fill } from "../dom.js";
 import { button } from "../parts.js";
 import { refusedRing, wrote } from "../signals.js";
-import { listed } from "../words.js";
+import { forPeople, listed } from "../words.js";
+import { MUTATIONS } from "./mutations.js";
 
-export const ADVICE = "hints { message } nowReady { ref }";
+// The refusals that a person may overrule in any form, and the input that does it.
+const OVERRULES = {
+  TASK_CLAIMED: {
+    message: "A worker holds this task.",
+    name: "End its claim and go on",
+    input: { overrideClaim: true },
+  },
+};
 
-/** A write that the server, or the form itself, turned down. */
+/** A write that was turned down. With `goOn`, a button of that `name` sends it again. */
 export class Refusal extends Error {
-  constructor({ message, code }) {
+  constructor({ message, code = undefined, goOn = undefined }) {
     super(message);
     this.code = code;
+    this.goOn = goOn;
   }
 }
 
@@ -24,7 +33,7 @@ export class Form {
   #fields;
   #problem = element("div", { class: "problem", role: "alert" });
   #onSubmit;
-  #extra = {};
+  #agreed = []; // each `goOn` that was pressed since the form's own button
   #unanswered = {};
 
   /** `onSubmit(choice)` gets the pressed button's value, calls `write`, and returns what to say. */
@@ -53,16 +62,18 @@ export class Form {
     this.element = element("form", { ...attributes, submit, click, keydown }, this.#fields);
   }
 
+  /** Stops the write until the reader has read this very `message` and pressed `name`. */
+  confirm(message, name) {
+    if (!this.#agreed.some((agreed) => agreed.message === message))
+      throw new Refusal({ message, goOn: { message, name } });
+  }
+
   /** Returns the payload or throws. A request that got no answer keeps its key for the next try. */
-  async write(mutation, given, selection) {
-    const input = { ...given, ...this.#extra };
+  async write(mutation, given, overrules = {}) {
+    const input = Object.assign({}, given, ...this.#agreed.map((agreed) => agreed.input));
     const request = JSON.stringify([mutation, input]);
     if (this.#unanswered.request !== request) this.#unanswered = { request, key: newKey() };
-    const type = `${mutation[0].toUpperCase()}${mutation.slice(1)}Input`;
-    const document = `mutation Write($input: ${type}!) {
-      payload: ${mutation}(input: $input) { userErrors { code message cycle } ${selection} }
-    }`;
-    const { payload } = await query(document, {
+    const { [mutation]: payload } = await query(MUTATIONS[mutation], {
       input: { ...input, idempotencyKey: this.#unanswered.key },
     });
     this.#unanswered = {};
@@ -70,21 +81,26 @@ export class Form {
     if (!userErrors.length) return payload;
     const cycle = userErrors.find((error) => error.cycle)?.cycle;
     if (cycle) refusedRing.send({ refs: cycle, isEdge: mutation === "edgeCreate" });
-    throw new Refusal({
-      ...userErrors[0],
-      message: userErrors.map(({ message }) => message).join("\n\n"),
-    });
+    const { code } = userErrors[0];
+    const goOn = { ...OVERRULES, ...overrules }[code];
+    const message = userErrors.map((error) => forPeople(error.message)).join("\n\n");
+    throw new Refusal({ code, goOn, message: goOn?.message ?? message });
+  }
+
+  /** Whether the last write may have gone through unseen, so that it must be sent again as it was. */
+  get isUnanswered() {
+    return Boolean(this.#unanswered.key);
   }
 
   clearProblem() {
     fill(this.#problem);
   }
 
-  async #submit(choice, extra = {}) {
+  async #submit(choice, agreed = []) {
     if (this.#fields.disabled) return;
     const focused = document.activeElement;
     this.#fields.disabled = true;
-    this.#extra = extra;
+    this.#agreed = agreed;
     this.clearProblem();
     try {
       wrote.send(await this.#onSubmit(choice));
@@ -101,23 +117,23 @@ export class Form {
 
   #explain(error, choice) {
     if (!(error instanceof Refusal || error instanceof ApiError)) throw error;
-    const override = () => this.#submit(choice, { overrideClaim: true });
-    if (error.code === "TASK_CLAIMED")
-      this.#problem.append(
-        "A worker holds this task. ",
-        button("End its claim and go on", override),
-      );
-    else if (error instanceof ApiError && !error.code)
-      this.#problem.append(`${error.message} It is safe to try again.`);
-    else this.#problem.append(error.message);
+    const { message, code, goOn } = error;
+    const mayRetry = error instanceof ApiError && (!code || code === "UNAVAILABLE");
+    // The second click of a double click must not agree to what it could not have read.
+    const agree = ({ detail }) => detail < 2 && this.#submit(choice, [...this.#agreed, goOn]);
+    fill(
+      this.#problem,
+      mayRetry ? `${message} It is safe to try again.` : message,
+      goOn && element("div", { class: "buttons" }, button(goOn.name, agree)),
+    );
     this.#problem.scrollIntoView({ block: "nearest" });
   }
 }
 
-/** What to tell the reader after a write that selected `ADVICE`. */
+/** What to tell the reader after a write. */
 export function report(done, { hints = [], nowReady = [] }) {
   const freed = nowReady.length && `Now ready: ${listed(nowReady.map(({ ref }) => ref))}.`;
-  return [done, freed, ...hints.map(({ message }) => message)].filter(Boolean);
+  return [done, freed, ...hints.map(({ message }) => forPeople(message))].filter(Boolean);
 }
 
 /** `crypto.randomUUID` is missing on plain HTTP. */

@@ -2,7 +2,7 @@
 
 import { go } from "../place.js";
 import { labelled, select } from "./controls.js";
-import { ADVICE, Form, report, submitButton } from "./form.js";
+import { Form, report, submitButton } from "./form.js";
 import { changesOf, taskFields } from "./task-fields.js";
 
 const KINDS = { WORK: "Work, for an agent", QUESTION: "A question, for a person" };
@@ -58,11 +58,7 @@ export class NewTask {
       value,
     ]);
     const task = { status: BLANK.status, kind: this.#kind.value, ...Object.fromEntries(given) };
-    const payload = await this.#form.write(
-      "taskCreate",
-      { projectId, task },
-      `${ADVICE} task { ref }`,
-    );
+    const payload = await this.#form.write("taskCreate", { projectId, task });
     this.#clear();
     go({ task: payload.task.ref, panel: "edges" });
     return report(`Added ${payload.task.ref}.`, payload);

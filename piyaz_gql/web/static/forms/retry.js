@@ -1,14 +1,14 @@
 // The forms that put a stuck task back in line, and that accept what has changed under a stale one.
 
 import { textArea } from "./controls.js";
-import { ADVICE, Form, report, submitButton } from "./form.js";
+import { Form, report, submitButton } from "./form.js";
 
 export class RetryForm {
   element;
   #task;
   #note;
 
-  constructor(ref) {
+  constructor(ref, name = "Retry") {
     this.#note = textArea({
       rows: 1,
       "aria-label": `Note for the next worker on ${ref}`,
@@ -23,13 +23,13 @@ export class RetryForm {
         status: status === "IN_PROGRESS" ? "PLANNED" : undefined,
         handoverNote: this.#note.value.trim() || undefined,
       };
-      const { hints } = await form.write("taskUpdate", input, ADVICE);
+      const { hints } = await form.write("taskUpdate", input);
       this.#note.value = "";
       return report(`${ref} is back in line.`, { hints });
     };
     const form = new Form({
       fields: [this.#note],
-      buttons: [submitButton("Retry")],
+      buttons: [submitButton(name)],
       onSubmit: retry,
     });
     this.element = form.element;
@@ -51,7 +51,7 @@ export class AcknowledgeForm {
   constructor(ref) {
     const acknowledge = async () => {
       const input = { taskId: ref, acknowledgeRevision: this.#revision };
-      return report(`${ref} is no longer stale.`, await form.write("taskUpdate", input, ADVICE));
+      return report(`${ref} is no longer stale.`, await form.write("taskUpdate", input));
     };
     const form = new Form({ buttons: [submitButton("It still holds")], onSubmit: acknowledge });
     this.element = form.element;

@@ -1,4 +1,5 @@
 // A control for a list of criteria or decisions. Its value is `[{ id, text, checked, reason }]`.
+// An item that is given already reworded also has its `stored` text.
 
 import { element } from "../dom.js";
 import { button } from "../parts.js";
@@ -36,14 +37,16 @@ export class Rows {
     const reason = textInput({
       "aria-label": `Why ${name} changes`,
       placeholder: "Why does it change?",
-      hidden: "",
     });
     [check.checked, check.disabled, text.value] = [item.checked ?? false, !item.id, item.text];
-    const stored = text.value;
-    text.addEventListener("input", () => {
+    const stored = item.stored ?? text.value;
+    reason.value = item.reason ?? "";
+    const askWhy = () => {
       reason.required = Boolean(asksWhy && item.id && text.value.trim()) && text.value !== stored;
       reason.hidden = !reason.required;
-    });
+    };
+    text.addEventListener("input", askWhy);
+    askWhy();
     const remove = () => {
       this.#readers.delete(row);
       this.#add.focus();

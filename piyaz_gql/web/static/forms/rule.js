@@ -69,7 +69,7 @@ export class RuleForm {
       removeRules: id && [id],
       addRules: isRemoval ? undefined : [this.#typed],
     };
-    await this.#form.write("projectUpdate", input, "");
+    await this.#form.write("projectUpdate", input);
     this.#reset();
     return [isRemoval ? `Removed rule ${id}.` : "Saved the rule."];
   }

@@ -3,6 +3,7 @@
 import { sentenceCase } from "../words.js";
 import { linesOf, refFor, refInput, select, textArea, textInput } from "./controls.js";
 import { Field } from "./field.js";
+import { mergeLines, mergeRows } from "./merging.js";
 import { Rows } from "./rows.js";
 
 const STATUSES = ["DRAFT", "PLANNED", "IN_PROGRESS", "IN_REVIEW", "DONE", "CANCELLED"];
@@ -29,7 +30,8 @@ export function taskFields(project) {
     {
       name: "Acceptance criteria",
       control: new Rows({ noun: "criterion", hasChecks: true }),
-      read: (task) => task.acceptanceCriteria,
+      read: (task) => rowsOf(task.acceptanceCriteria),
+      merge: mergeRows,
       describe: (items) =>
         items.map(({ text, checked }) => `${checked ? "☑" : "☐"} ${text}`).join("\n"),
       changes: criteriaChanges,
@@ -37,7 +39,8 @@ export function taskFields(project) {
     {
       name: "Decisions",
       control: new Rows({ noun: "decision", asksWhy: true }),
-      read: (task) => task.decisions,
+      read: (task) => rowsOf(task.decisions),
+      merge: mergeRows,
       describe: (items) => items.map(({ text }) => text).join("\n"),
       changes: decisionChanges,
     },
@@ -53,6 +56,16 @@ export async function changesOf(fields) {
   return Object.fromEntries(entries.filter(([, value]) => !Array.isArray(value) || value.length));
 }
 
+/** With line breaks as a text area gives them back, so that an untouched row compares equal. */
+function rowsOf(items) {
+  const asTyped = (text) => text?.replace(/\r\n?/g, "\n");
+  return items.map((item) => ({
+    ...item,
+    text: asTyped(item.text),
+    replaces: asTyped(item.replaces),
+  }));
+}
+
 function plain(name, key, control) {
   return { name, control, read: (task) => task[key] ?? "", changes: (value) => ({ [key]: value }) };
 }
@@ -64,6 +77,7 @@ function lines(name, key) {
     name,
     control: textArea({ rows: 1, placeholder: "One on each line" }),
     read: (task) => task[key].join("\n"),
+    merge: mergeLines,
     changes: (text, before) => ({
       [`add${name}`]: missingFrom(before, text),
       [`remove${name}`]: missingFrom(text, before),

@@ -4,6 +4,7 @@ import { byId } from "../dom.js";
 
 const MARGIN = 20;
 const LEAST_ZOOM_FOR_TITLES = 0.6;
+const LEAST_ZOOM_FOR_EPICS = 0.4; // whose titles are larger from afar
 const READING_ZOOM = 0.8;
 const LARGEST_FIT = 1.1;
 const ZOOM_STEP = 1.3;
@@ -50,10 +51,11 @@ export class Camera {
     this.#isFitted = nodes.length === this.#cy.nodes().length;
   }
 
-  /** Shows everything if titles stay legible or there is no `node`, and otherwise its surroundings. */
-  open(node) {
+  /** Shows everything if titles stay legible, and otherwise the surroundings of `node`. */
+  open(node, isMostlyEpics) {
     this.fit();
-    if (this.isFar && node.length) this.#closeIn(node);
+    const leastZoom = isMostlyEpics ? LEAST_ZOOM_FOR_EPICS : LEAST_ZOOM_FOR_TITLES;
+    if (node && this.#cy.zoom() < leastZoom) this.#closeIn(node);
   }
 
   /** Moves only if the node cannot be read where it is. */

@@ -2,8 +2,18 @@
 
 import { outlineHasEveryEdge } from "../data/graphs.js";
 import { byId, element, fill } from "../dom.js";
+import { afterPause } from "../live.js";
 import { progressBar, remark, stateSign, taskLink } from "../parts.js";
-import { CLAIMED_SIGN, STALE_SIGN, STATES, STUCK_SIGN, counted, doneOf, number } from "../words.js";
+import {
+  CLAIMED_SIGN,
+  STALE_SIGN,
+  STATES,
+  STUCK_SIGN,
+  activityOf,
+  counted,
+  doneOf,
+  number,
+} from "../words.js";
 
 export function showScope(snapshot, drawn, { implied, ring }) {
   const { total } = snapshot.board.progress;
@@ -27,13 +37,19 @@ function partOf({ board, task, part: { kind, centre, graph } }, drawn) {
   if (kind === "neighbourhood") {
     const own = graph.edges.filter(({ from, to }) => from === centre || to === centre);
     const cut = task && task.edges.totalCount - own.length;
+    const children = graph.tasks.find(({ ref }) => ref === centre)?.childProgress.total;
+    const missing = children - graph.tasks.filter(({ parent }) => parent === centre).length;
     return [
       `Showing the neighbourhood of ${centre}: ${share}.`,
+      missing > 0 && `Not drawn: ${number(missing)} of its ${number(children)} children.`,
       cut > 0 &&
         `Not drawn: ${number(cut)} of its ${counted(task.edges.totalCount, "edge")}. Blockers come first.`,
     ];
   }
-  if (kind === "whole") return [];
+  if (kind === "whole") {
+    const isPart = drawn.tasks.length && drawn.tasks.length < board.progress.total;
+    return [isPart && `Showing ${share}. The rest are folded or hidden.`];
+  }
   const levels = Map.groupBy(graph.tasks, (one) => one.parent);
   const missing = [
     board.topLevel.totalCount - (levels.get(null)?.length ?? 0),
@@ -49,6 +65,17 @@ function partOf({ board, task, part: { kind, centre, graph } }, drawn) {
   ];
 }
 
+/** Keeps a count of the cards that the camera leaves out. */
+export function countOutOfSight(cy) {
+  const count = () => {
+    const { x1, x2, y1, y2 } = cy.extent();
+    const isOutside = ({ x, y }) => x < x1 || x > x2 || y < y1 || y > y2;
+    const { length } = cy.nodes(".task").filter((card) => isOutside(card.position()));
+    byId("out-of-sight").textContent = length ? `${counted(length, "card")} out of sight` : "";
+  };
+  cy.on("viewport resize add remove", afterPause(count));
+}
+
 /** The graph's epics as a list, in which the keyboard can fold them. */
 export function showEpics(epics, chosen) {
   const row = (epic) => {
@@ -62,6 +89,7 @@ export function showEpics(epics, chosen) {
         doneOf(epic.childProgress),
         element("button", { value: epic.ref, "aria-label": `${verb} ${epic.ref}` }, verb),
       ),
+      !epic.isOpen && remark(activityOf(epic.inside)),
     );
   };
   byId("epics").hidden = !epics.length;

@@ -24,6 +24,12 @@ export class Folds {
   }
 }
 
+/** How many of these tasks' children are ready and under way. */
+function activityIn(tasks) {
+  const sum = (state) => tasks.reduce((total, task) => total + task.childProgress[state], 0);
+  return { ready: sum("ready"), underWay: sum("inProgress") + sum("inReview") };
+}
+
 /**
  * Hides what is inside folded epics. Their edges move to the epic, and those that then join the
  * same two cards become one, which lists its `members`. `drawnAt` gives the card for any task.
@@ -39,9 +45,14 @@ export function fold(graph, isFolded) {
       ({ from, to }) => from !== to && !above(from).includes(to) && !above(to).includes(from),
     );
   const bundles = Map.groupBy(moved, ({ edge, from, to }) => `${from} ${to} ${edge.isDependency}`);
+  const epicsAt = Map.groupBy(graph.tasks, ({ ref }) => drawnAt(ref));
   return {
     drawnAt,
-    tasks: tasks.map((task) => ({ ...task, isOpen: open.has(task.ref) })),
+    tasks: tasks.map((task) => ({
+      ...task,
+      isOpen: open.has(task.ref),
+      inside: activityIn(epicsAt.get(task.ref)),
+    })),
     edges: [...bundles.values()].map((bundle) => {
       const [{ edge, from, to }] = bundle;
       return { ...edge, from, to, members: bundle.map((member) => member.edge) };

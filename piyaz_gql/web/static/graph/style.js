@@ -1,7 +1,16 @@
 // How tasks and edges look on the canvas.
 
 import { colour } from "../theme.js";
-import { CLAIMED_SIGN, STALE_SIGN, STATES, STUCK_SIGN, doneOf, isHeld, isStuck } from "../words.js";
+import {
+  CLAIMED_SIGN,
+  STALE_SIGN,
+  STATES,
+  STUCK_SIGN,
+  activityOf,
+  doneOf,
+  isHeld,
+  isStuck,
+} from "../words.js";
 
 const FONT = { size: 13, farEpicSize: 24, family: "system-ui, sans-serif" };
 const MOST_LETTERS_IN_A_LINE = 100;
@@ -32,15 +41,21 @@ export function labels(task, width) {
   const room = width - 16;
   const farRoom = (room * FONT.size) / FONT.farEpicSize;
   const { done, total, cancelled } = childProgress;
-  const near = isOpen
-    ? [`${heading(ref)} · ${done}/${total - cancelled}`, title].flatMap((line) =>
-        wrapped(line, 1, room),
-      )
-    : [heading(ref), ...wrapped(title, 2, room), doneOf(childProgress)];
-  return {
-    label: near.join("\n"),
-    farLabel: wrapped(`${sign} ${title}`, isOpen ? 1 : 3, farRoom).join("\n"),
-  };
+  const counted = wrapped(`${heading(ref)} · ${done}/${total - cancelled}`, 1, room);
+  const farTitle = (lines) => wrapped(`${sign} ${title}`, lines, farRoom);
+  const both = (near, far) => ({ label: near.join("\n"), farLabel: far.join("\n") });
+  if (isOpen) return both([...counted, ...wrapped(title, 1, room)], farTitle(1));
+  const { ready, underWay } = task.inside;
+  if (!ready && !underWay)
+    return both([heading(ref), ...wrapped(title, 2, room), doneOf(childProgress)], farTitle(3));
+  const signs = [
+    ready && `${STATES.READY.sign} ${ready}`,
+    underWay && `${STATES.IN_PROGRESS.sign} ${underWay}`,
+  ];
+  return both(
+    [...counted, ...wrapped(title, 2, room), activityOf(task.inside)],
+    [...farTitle(2), signs.filter(Boolean).join("  ")],
+  );
 }
 
 function wrapped(text, lines, room) {
@@ -107,6 +122,12 @@ export function graphStyle() {
       "ghost-opacity": 0.6,
     },
     "node.epic.far": { "font-size": FONT.farEpicSize, "line-height": 1.1, "border-width": 3 },
+    "node.holds-ready": { "border-color": colour("READY"), "border-width": 3, "border-opacity": 1 },
+    "node.holds-work": {
+      "border-color": colour("IN_PROGRESS"),
+      "border-width": 3,
+      "border-opacity": 1,
+    },
     "node.open": {
       ghost: "no",
       "background-opacity": 0.4,

@@ -1,6 +1,8 @@
 // Draws the graph, and lights the chosen task's lineage, the critical path and a refused ring.
 
+import { isFinished } from "../words.js";
 import { Camera } from "./camera.js";
+import { countOutOfSight } from "./captions.js";
 import { elementsOf, toggleOf } from "./elements.js";
 import { Minimap } from "./minimap.js";
 import { graphStyle, labels } from "./style.js";
@@ -25,6 +27,7 @@ export class GraphView {
     cy.on("zoom", () => cy.elements().toggleClass("far", this.#camera.isFar));
     new ResizeObserver(() => this.#aimLater && this.#aim(this.#aimLater)).observe(container);
     startTooltip(cy);
+    countOutOfSight(cy);
   }
 
   restyle() {
@@ -37,10 +40,10 @@ export class GraphView {
     const { implied, canFold, toggled } = sight;
     const refs = new Set(drawn.tasks.map((task) => task.ref));
     const shape = JSON.stringify([
-      drawn.tasks.map(({ ref, parent, childProgress }) => [
+      drawn.tasks.map(({ ref, parent, childProgress: { done, total, cancelled } }) => [
         ref,
         parent,
-        childProgress,
+        [done, total, cancelled],
         canFold(ref),
       ]),
       drawn.edges.map(({ id, from, to, isDependency }) => [id, from, to, isDependency]),
@@ -69,13 +72,20 @@ export class GraphView {
     const nodeOf = (ref) => cy.getElementById(drawnAt(ref));
     const last = this.#last;
     this.#last = sight;
-    if (scene !== last.scene) this.#camera.open(nodeOf(chosen ?? start));
+    if (scene !== last.scene)
+      this.#camera.open(this.#opening([chosen, start].map(nodeOf)), !chosen && sight.isMostlyEpics);
     else if (chosen !== last.chosen && nodeOf(chosen).length) this.#camera.reveal(nodeOf(chosen));
-    else if (nodeOf(toggled).hasClass("open") && this.#camera.isFar)
-      this.#camera.reveal(nodeOf(toggled));
+    else if (nodeOf(toggled).hasClass("open")) this.#camera.reveal(nodeOf(toggled));
     else if (path.length && !last.path.length)
       this.#camera.include(cy.nodes(".critical"), nodeOf(path[0]));
     if (ring.length && ring !== last.ring) this.#camera.fit(cy.nodes(".ring"));
+  }
+
+  /** The card to open on: the first of those `wanted` that is drawn, or else the liveliest. */
+  #opening(wanted) {
+    const kinds = [".holds-work", ".holds-ready", ".task[!finished]", ".task"];
+    const others = kinds.map((kind) => this.#cy.nodes(kind).slice(0, 1));
+    return [...wanted, ...others].find((nodes) => nodes.length);
   }
 
   #paint(graph, drawn, { implied, chosen, path, ring }) {
@@ -122,13 +132,19 @@ export class GraphView {
       const { ref } = task;
       mark(
         ref,
-        { task, ...labels(task, this.#cy.getElementById(ref).data("width")) },
+        {
+          task,
+          finished: isFinished(task),
+          ...labels(task, this.#cy.getElementById(ref).data("width")),
+        },
         {
           task: true,
           [task.state]: true,
           epic: task.childProgress.total > 0,
           open: task.isOpen,
           stale: task.stale,
+          "holds-ready": !task.isOpen && task.inside.ready > 0,
+          "holds-work": !task.isOpen && task.inside.underWay > 0,
           chosen: ref === chosenCard,
           lit: litCards.has(ref),
           critical: pathCards.has(ref),

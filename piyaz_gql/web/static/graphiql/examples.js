@@ -5,7 +5,8 @@ export const EXAMPLES = [
 # Press Ctrl-Enter to run it. SHOP is the example project,
 # which \`piyaz-gql serve --example\` loads.
 #
-# If the server needs a token, put this under Headers:
+# \`piyaz-gql open\` signs you in. To use another token,
+# put this under Headers:
 #   {"Authorization": "Bearer TOKEN"}
 query Briefing {
   task(id: "SHOP-9") {

@@ -1,19 +1,27 @@
 // Runs subscriptions beside GraphiQL, which has room for one operation and one result at a time.
 
-import { subscribe } from "../client.js";
+import { subscribe } from "../subscribe.js";
 import { counted } from "../words.js";
 
 const { createElement: create, useSyncExternalStore } = React;
 const MOST_RESULTS = 200;
+const DRAW_EVERY_MS = 200;
+// The protocol does not say that a subscription has begun, only that one has failed.
+const TIME_TO_FAIL_MS = 1000;
 const STARTED = { subscribed: "Its events are listed below, whichever tab is open." };
 
 let feeds = [];
 let started = 0;
+let nextDraw;
 const listeners = new Set();
 
+/** A replay brings thousands of events at once, so drawing does not follow each. */
 function replaceFeeds(next) {
   feeds = next;
-  for (const listener of listeners) listener();
+  nextDraw ??= setTimeout(() => {
+    nextDraw = null;
+    for (const listener of listeners) listener();
+  }, DRAW_EVERY_MS);
 }
 
 function watchFeeds(listener) {
@@ -26,31 +34,36 @@ function close(feed) {
   replaceFeeds(feeds.filter(({ id }) => id !== feed.id));
 }
 
-/** Starts a subscription, in place of one with the same name. Resolves to what its tab shows. */
+/** Starts a subscription, in place of the very same one. Resolves to what its tab shows. */
 export function startFeed(request, headers) {
-  const [id, name] = [++started, request.operationName ?? "Subscription"];
+  const id = ++started;
+  const [name, key] = [request.operationName ?? `Subscription ${id}`, JSON.stringify(request)];
   const change = (changed) =>
     replaceFeeds(feeds.map((feed) => (feed.id === id ? { ...feed, ...changed(feed) } : feed)));
-  feeds.filter((feed) => feed.name === name).forEach(close);
+  feeds.filter((feed) => feed.key === key).forEach(close);
 
   return new Promise((resolve) => {
     const stop = subscribe(request, headers, {
-      onOpen: () => resolve(STARTED),
-      onResult: (result) =>
+      onOpen: () => setTimeout(resolve, TIME_TO_FAIL_MS, STARTED),
+      onResult(result) {
+        resolve(STARTED);
         change(({ count, results }) => ({
           count: count + 1,
-          results: [JSON.stringify(result, null, 1), ...results].slice(0, MOST_RESULTS),
-        })),
+          results: [result, ...results].slice(0, MOST_RESULTS),
+        }));
+      },
       onEnd(errors) {
         change(() => ({ hasEnded: true, problem: errors?.[0].message }));
         resolve({ errors });
       },
     });
-    replaceFeeds([...feeds, { id, name, stop, count: 0, results: [] }]);
+    replaceFeeds([...feeds, { id, key, name, stop, count: 0, results: [] }]);
   });
 }
 
-export function useFeeds() {
+export const useHasFeeds = () => useSyncExternalStore(watchFeeds, () => feeds.length > 0);
+
+export function Feeds() {
   return useSyncExternalStore(watchFeeds, () => feeds).map((feed) =>
     create(Feed, { key: feed.id, feed }),
   );
@@ -59,7 +72,8 @@ export function useFeeds() {
 function Feed({ feed }) {
   const { name, count, results, hasEnded, problem } = feed;
   const standing = `${hasEnded ? "Ended" : "Running"} · ${counted(count, "event")}, newest first`;
-  const item = (text, place) => create("li", { key: count - place }, text.replace(/\n */g, " "));
+  const item = (result, place) =>
+    create("li", { key: count - place }, JSON.stringify(result, null, 1).replace(/\n */g, " "));
   return create(
     "section",
     { className: "feed", "aria-label": name },

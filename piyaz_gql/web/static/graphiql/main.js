@@ -1,18 +1,26 @@
 // Starts GraphiQL on this server.
 
 import { post, saveToken, savedAuthorization } from "../client.js";
+import { signInFromLink } from "../sign-in.js";
 import { EXAMPLES } from "./examples.js";
-import { startFeed, useFeeds } from "./feeds.js";
-import { forgetStoredHeaders, storage } from "./storage.js";
+import { Feeds, startFeed, useHasFeeds } from "./feeds.js";
+import { storage } from "./storage.js";
 
-const { createElement: create, useCallback, useState } = React;
+const { createElement: create, useCallback, useMemo, useState } = React;
 const DEFAULT_TABS = EXAMPLES.map((query) => ({ query }));
 const BEARER_IN_HEADERS = /"authorization"\s*:\s*"bearer +([!#-~]+)"/i;
 
 function send(request, { headers, documentAST } = {}) {
   // The Headers pane wins over the token that signed in.
   const sent = new Headers(savedAuthorization());
-  for (const [name, value] of Object.entries(headers ?? {})) sent.set(name, value);
+  for (const [name, value] of Object.entries(headers ?? {})) {
+    try {
+      sent.set(name, value);
+    } catch {
+      const message = `The header ${name} cannot be sent. Look for a curly quote or a stray character.`;
+      return { errors: [{ message }] };
+    }
+  }
   return isSubscription(request, documentAST)
     ? startFeed(request, Object.fromEntries(sent))
     : post(request, sent);
@@ -46,10 +54,20 @@ function markdownIn(value) {
   return typeof own === "string" ? own : Object.values(value).map(markdownIn).find(Boolean);
 }
 
-function Explorer() {
+/** GraphiQL has no setting for this. An entry that kept its headers would sign their token in. */
+function HistoryWithoutHeaders() {
+  const history = GraphiQL.React.useHistoryContext();
+  const { addToHistory } = history;
+  useMemo(() => {
+    history.addToHistory = (entry) => addToHistory({ ...entry, headers: undefined });
+  }, [history]);
+  return null;
+}
+
+function Explorer({ linkProblem }) {
   const [markdown, setMarkdown] = useState();
   const [authorization, setAuthorization] = useState(savedAuthorization().Authorization);
-  const feeds = useFeeds();
+  const hasFeeds = useHasFeeds();
   // Given a new fetcher, GraphiQL asks for the schema again.
   const fetcher = useCallback((...given) => send(...given), [authorization]);
   const onEditHeaders = useCallback(async (text) => {
@@ -68,21 +86,23 @@ function Explorer() {
       storage,
       shouldPersistHeaders: false,
       defaultTabs: DEFAULT_TABS,
+      response: linkProblem ?? undefined,
       onEditHeaders,
       onTabChange,
     },
     create(
       GraphiQL.Logo,
       null,
+      create(HistoryWithoutHeaders),
       authorization &&
         create("button", { className: "graphiql-button", onClick: signOut }, "Forget token"),
       " ",
       create("a", { href: "/", className: "graphiql-logo-link" }, "Graph page"),
     ),
-    (text || feeds.length > 0) &&
-      create(GraphiQL.Footer, null, create("div", { id: "below" }, feeds, text)),
+    (text || hasFeeds) &&
+      create(GraphiQL.Footer, null, create("div", { id: "below" }, create(Feeds), text)),
   );
 }
 
-forgetStoredHeaders();
-ReactDOM.createRoot(document.getElementById("graphiql")).render(create(Explorer));
+const linkProblem = await signInFromLink();
+ReactDOM.createRoot(document.getElementById("graphiql")).render(create(Explorer, { linkProblem }));

@@ -20,8 +20,3 @@ export const storage = {
     return ownKeys().length;
   },
 };
-
-/** An earlier release let GraphiQL store them. */
-export function forgetStoredHeaders() {
-  for (const key of ownKeys()) storage.setItem(key, storage.getItem(key));
-}

@@ -1,9 +1,14 @@
 // The chosen task's context, at one depth and within one budget.
 
-import { byId, element, fill } from "../dom.js";
-import { renderMarkdown } from "../markdown.js";
-import { refLink } from "../parts.js";
+import { fetchChildren } from "../data/queries.js";
+import { arrange, byId, element, fill } from "../dom.js";
+import { AnswerForm } from "../forms/answer.js";
+import { Drafts } from "../forms/drafts.js";
+import { renderDocument } from "../markdown.js";
+import { PagedList } from "../paged-list.js";
+import { refLink, reviewLink, taskLink } from "../parts.js";
 import { DEPTHS, go } from "../place.js";
+import { changeList } from "../sidebar/events.js";
 import { number, sentenceCase } from "../words.js";
 
 const BUDGETS = [4000, 8000, 16_000, 32_000, 128_000];
@@ -11,6 +16,8 @@ const COPIED_MS = 1500;
 
 export class Briefing {
   #shown = {};
+  #children = new PagedList(byId("children"), fetchChildren);
+  #answers = new Drafts();
 
   constructor() {
     const choice = (depth) =>
@@ -39,7 +46,33 @@ export class Briefing {
     if (!isLoaded) byId("copy").textContent = "Copy";
   }
 
-  show({ ref, context: { markdown, omissions } }, { depth, budget }) {
+  show({ task, board, session }, place) {
+    this.#showDocument(task, board, place);
+    byId("changes").hidden = !task.stale;
+    fill(byId("changes").querySelector("div"), changeList(task.contextChanges));
+    this.#showNextStep(task, session.mayWrite);
+    return this.#showChildren(task, board);
+  }
+
+  /** An answer that has been begun stays, even if the question has moved on. */
+  #showNextStep(task, mayWrite) {
+    const { ref, kind, state } = task;
+    if (kind !== "QUESTION")
+      return fill(byId("next-step"), state === "IN_REVIEW" && reviewLink(task));
+    const form = this.#answers.one(ref, () => new AnswerForm(ref));
+    form.show(task);
+    const isOffered = mayWrite && (state === "WAITING" || state === "DONE" || form.isDirty);
+    arrange(byId("next-step"), isOffered ? [form.element] : []);
+  }
+
+  async #showChildren({ ref, childProgress }, board) {
+    byId("children").hidden = !childProgress.total;
+    const children = childProgress.total && (await this.#children.load(board, { id: ref }));
+    const row = (child) => element("li", {}, taskLink(child));
+    if (children) fill(this.#children.list, children.map(row));
+  }
+
+  #showDocument({ ref, context: { markdown, omissions } }, board, { depth, budget }) {
     const before = this.#shown;
     this.#shown = { ref, depth, markdown };
     const bytes = new TextEncoder().encode(markdown).length;
@@ -48,7 +81,7 @@ export class Briefing {
     byId("omissions").hidden = !omissions.length;
     byId("omissions").querySelector(".count").textContent = number(omissions.length);
     fill(byId("omissions").querySelector("ul"), omissions.map(omissionRow));
-    if (markdown !== before.markdown) fill(byId("context"), renderMarkdown(markdown));
+    if (markdown !== before.markdown) fill(byId("context"), renderDocument(markdown, board));
     if (ref !== before.ref || depth !== before.depth) byId("reading").scrollTop = 0;
   }
 

@@ -14,7 +14,10 @@ export class Edges {
   #ref;
 
   async show({ board, task, session: { mayWrite } }) {
-    if (task.ref !== this.#ref) arrange(this.#pages.list, []);
+    if (task.ref !== this.#ref) {
+      arrange(this.#pages.list, []);
+      arrange(byId("removed-edges"), []);
+    }
     this.#ref = task.ref;
     arrange(
       byId("new-edge"),
@@ -22,9 +25,9 @@ export class Edges {
     );
     const edges = await this.#pages.load(board, { id: task.ref });
     if (!edges) return;
-    const byKey = new Map(
-      edges.map((edge) => [`${task.ref} ${edge.id} ${mayWrite}`, seenFrom(task.ref, edge)]),
-    );
+    const keyOf = ({ id, edgeType, targetTask }) =>
+      [task.ref, id, edgeType, targetTask.state, mayWrite].join();
+    const byKey = new Map(edges.map((edge) => [keyOf(edge), seenFrom(task.ref, edge)]));
     const rows = this.#rows.take([...byKey.keys()], (key) => newRow(byKey.get(key), mayWrite));
     [...byKey.values()].forEach(({ relation, other, note }, place) =>
       fill(
@@ -38,12 +41,15 @@ export class Edges {
   }
 }
 
-function seenFrom(ref, { id, edgeType, note, sourceTask, targetTask }) {
+function seenFrom(ref, edge) {
+  const { edgeType, note, sourceTask, targetTask } = edge;
   const isSource = sourceTask.ref === ref;
   const relation = RELATIONS[edgeType === "DEPENDS_ON" && !isSource ? "NEEDED_BY" : edgeType];
-  return { id, note, relation, other: isSource ? targetTask : sourceTask };
+  return { edge, note, relation, other: isSource ? targetTask : sourceTask };
 }
 
-function newRow({ id, relation, other }, mayWrite) {
-  return element("li", {}, element("div"), mayWrite && edgeRemoval(id, `${relation} ${other.ref}`));
+function newRow({ edge, relation, other }, mayWrite) {
+  const offerUndo = (form) => byId("removed-edges").append(form);
+  const removal = mayWrite && edgeRemoval(edge, `${relation} ${other.ref}`, offerUndo);
+  return element("li", {}, element("div"), removal);
 }

@@ -1,27 +1,70 @@
-// The panel on the right: the chosen task, a new task, or the project's rules.
+// The panel on the right: the chosen task, a new task or project, or the project's rules.
 
 import { taskKeyOf } from "../data/snapshot.js";
-import { arrange, byId, fill } from "../dom.js";
-import { AnswerForm } from "../forms/answer.js";
+import { arrange, byId, element, fill } from "../dom.js";
 import { Drafts } from "../forms/drafts.js";
 import { TaskEditor } from "../forms/edit-task.js";
+import { NewProject } from "../forms/new-project.js";
 import { NewTask } from "../forms/new-task.js";
-import { ReviewForm } from "../forms/review.js";
-import { refLink, remark, showTab, stateSign } from "../parts.js";
-import { go, linkTo } from "../place.js";
+import { aimTabs, refLink, remark, showTab, stateSign, waitsFor } from "../parts.js";
+import { go, linkFromHere, linkTo } from "../place.js";
+import { TaskRuns } from "../runs/run-list.js";
 import { STATES, number, remarks } from "../words.js";
 import { Briefing } from "./briefing.js";
 import { Edges } from "./edges.js";
 import { Rules } from "./rules.js";
+import { Work } from "./work.js";
 
-const TASK_TABS = ["briefing", "edges", "edit"];
-const VERDICT_FORMS = { IN_REVIEW: ReviewForm, WAITING: AnswerForm };
+/** A tab that is one form. `keyOf(snapshot)` says whose it is, and `create(snapshot)` makes it. */
+class FormTab {
+  form;
+  #drafts = new Drafts();
+
+  constructor(id, keyOf, create) {
+    this.show = (snapshot) => {
+      this.form = this.#drafts.one(keyOf(snapshot), () => create(snapshot));
+      this.form.show?.(snapshot.task);
+      arrange(byId(id), [this.form.element]);
+    };
+  }
+}
+
+// Each has a pane of the same id. One with a `title` is the project's, and the rest are a task's.
+const TABS = {
+  briefing: { pane: new Briefing() },
+  work: { pane: new Work() },
+  runs: { pane: new TaskRuns() },
+  edges: { pane: new Edges() },
+  edit: {
+    writes: true,
+    pane: new FormTab(
+      "edit",
+      ({ task }) => task.ref,
+      ({ task }) => new TaskEditor(task),
+    ),
+  },
+  new: {
+    title: () => "New task",
+    writes: true,
+    pane: new FormTab(
+      "new",
+      ({ board }) => board.id,
+      ({ board }) => new NewTask(board.identifier),
+    ),
+  },
+  "new-project": {
+    title: () => "New project",
+    writes: true,
+    pane: new FormTab(
+      "new-project",
+      () => "",
+      () => new NewProject(),
+    ),
+  },
+  rules: { title: ({ identifier }) => `Rules of ${identifier}`, pane: new Rules() },
+};
 
 export class Panel {
-  #briefing = new Briefing();
-  #edges = new Edges();
-  #rules = new Rules();
-  #drafts = { edit: new Drafts(), verdict: new Drafts(), new: new Drafts() };
   #shown = {};
   #openedFrom;
 
@@ -37,67 +80,36 @@ export class Panel {
   /** Until the place has loaded, what is shown belongs to the last one, so it cannot be used. */
   expect(place) {
     const { subject, taskKey, asked } = this.#shown;
-    this.#briefing.expect(place, taskKey === taskKeyOf(place));
+    TABS.briefing.pane.expect(place, taskKey === taskKeyOf(place));
+    aimTabs(byId("task-tabs"), "panel");
+    byId("on-graph").href = linkFromHere({ view: "graph" });
     byId("panel").ariaBusy = Boolean(subject && place.task) && taskKey !== taskKeyOf(place);
     for (const part of byId("panel").querySelectorAll(".writes")) part.inert = asked !== place.task;
   }
 
   async show(snapshot, place) {
     const { task, board, session, taskKey } = snapshot;
+    const before = this.#shown;
     const wasDeletedUnderADraft =
-      !task && place.task === this.#shown.asked && this.#shown.editor?.isDirty;
+      !task && place.task === before.asked && before.tab === "edit" && TABS.edit.pane.form.isDirty;
     if (wasDeletedUnderADraft) return;
     const tab = tabFor(place.panel, task, session.mayWrite);
     const subject = task?.ref ?? tab;
-    const before = this.#shown;
     this.#shown = { subject, tab, taskKey, asked: place.task, project: board.identifier };
     this.expect(place);
 
     byId("panel").hidden = !subject;
-    byId("task-tabs").hidden = byId("task-remarks").hidden = !task;
+    byId("panel").dataset.tab = tab;
+    for (const id of ["task-tabs", "task-remarks", "on-graph"]) byId(id).hidden = !task;
     byId("edit-link").hidden = byId("new-link").hidden = !session.mayWrite;
     for (const panel of ["new", "rules"])
       byId(`${panel}-link`).href = linkTo({ project: board.identifier, panel });
-    byId("new").hidden = tab !== "new";
-    byId("rules").hidden = tab !== "rules";
     showTab(byId("task-tabs"), tab);
+    for (const name of Object.keys(TABS)) byId(name).hidden = name !== tab;
     if (task) showHeading(task);
-    else fill(byId("panel-name"), tab === "new" ? "New task" : `Rules of ${board.identifier}`);
+    else fill(byId("panel-name"), TABS[tab]?.title(board));
     if (before.project && subject !== before.subject) this.#moveFocus(subject, before);
-    await this.#showTab(tab, snapshot, place);
-  }
-
-  #showTab(tab, snapshot, place) {
-    const { task, board, session } = snapshot;
-    if (tab === "briefing") {
-      this.#showVerdictForm(session.mayWrite && task);
-      this.#briefing.show(task, place);
-    } else if (tab === "edit") {
-      const editor = (this.#shown.editor = this.#drafts.edit.one(
-        task.ref,
-        () => new TaskEditor(task),
-      ));
-      editor.show(task);
-      arrange(byId("edit"), [editor.element]);
-    } else if (tab === "new") {
-      arrange(byId("new"), [
-        this.#drafts.new.one(board.id, () => new NewTask(board.identifier)).element,
-      ]);
-    } else if (tab === "edges") return this.#edges.show(snapshot);
-    else if (tab === "rules") return this.#rules.show(snapshot);
-  }
-
-  /** A review or an answer. One that has been begun stays, even if the task has moved on. */
-  #showVerdictForm(task) {
-    const Form = VERDICT_FORMS[task.state];
-    const keys = Form ? [`${task.ref} ${task.state}`] : [];
-    const forms = this.#drafts.verdict.take(keys, () => new Form(task.ref));
-    const begun = this.#drafts.verdict.besides(keys).filter(({ ref }) => ref === task.ref);
-    for (const form of forms) form.show?.(task);
-    arrange(
-      byId("verdict"),
-      [...forms, ...begun].map((form) => form.element),
-    );
+    await TABS[tab]?.pane.show(snapshot, place);
   }
 
   /** The keyboard goes into a panel that opens, and back to what would open it again. */
@@ -122,19 +134,24 @@ export class Panel {
 }
 
 function tabFor(wanted, task, mayWrite) {
-  const isAllowed = mayWrite || !["edit", "new"].includes(wanted);
-  if (task) return isAllowed && TASK_TABS.includes(wanted) ? wanted : "briefing";
-  return isAllowed && !TASK_TABS.includes(wanted) ? wanted : null;
+  const { title, writes } = TABS[wanted];
+  const fits = (mayWrite || !writes) && Boolean(task) === !title;
+  if (fits) return wanted;
+  return task ? "briefing" : null;
 }
 
 function showHeading(task) {
-  const { ref, state, parent, upstream, downstream, edges } = task;
+  const { ref, title, state, parent, upstream, downstream, edges } = task;
   const reach = `${number(upstream.totalCount)} upstream · ${number(downstream.totalCount)} downstream`;
   fill(byId("panel-name"), stateSign(state), `${ref} · ${STATES[state].name}`);
   fill(
     byId("task-remarks"),
+    element("p", { id: "task-title", class: "title" }, title),
     remark(reach, parent && [" · in ", refLink(parent)]),
+    waitsFor(task),
     remarks(task).map((line) => remark(line)),
   );
+  byId("work-link").textContent = state === "IN_REVIEW" ? "Review" : "Work";
+  byId("work-link").hidden = byId("runs-link").hidden = task.kind === "QUESTION";
   byId("edge-count").textContent = number(edges.totalCount);
 }

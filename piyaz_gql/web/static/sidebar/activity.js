@@ -2,7 +2,7 @@
 
 import { fetchDigest, fetchEvents } from "../data/queries.js";
 import { byId, element, fill } from "../dom.js";
-import { renderMarkdown } from "../markdown.js";
+import { renderDocument } from "../markdown.js";
 import { PagedList } from "../paged-list.js";
 import { remark } from "../parts.js";
 import { linkTo } from "../place.js";
@@ -40,7 +40,7 @@ export class Activity {
     const digest = await fetchDigest(board.id, new Date(since).toISOString());
     if (this.#digestOf !== wanted) return;
     this.#digestOf = { board, choice };
-    fill(byId("digest"), renderMarkdown(digest ?? ""));
+    fill(byId("digest"), renderDocument(digest ?? "", board));
   }
 
   async #showEvents(board) {

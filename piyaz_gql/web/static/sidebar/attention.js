@@ -4,20 +4,43 @@ import { fetchAttention } from "../data/queries.js";
 import { arrange, byId, element, fill } from "../dom.js";
 import { AnswerForm } from "../forms/answer.js";
 import { Drafts } from "../forms/drafts.js";
+import { RedoForm } from "../forms/redo.js";
 import { AcknowledgeForm, RetryForm } from "../forms/retry.js";
+import { StatusForm } from "../forms/settle.js";
 import { renderMarkdown } from "../markdown.js";
 import { PagedList } from "../paged-list.js";
-import { refLinks, remark, taskLink } from "../parts.js";
-import { linkTo } from "../place.js";
-import { relativeTime, remarks } from "../words.js";
+import { refLinks, remark, reviewLink, taskLink } from "../parts.js";
+import { relativeTime, remarks, sentenceCase } from "../words.js";
+import { changeList } from "./events.js";
 
+const retry = (ref) => new RetryForm(ref);
+const redoOrKeep = (ref) => new RedoForm(ref, ["redo", "acknowledge"]);
+const planOrCancel = (plan, cancel) => (ref) =>
+  new StatusForm(ref, { PLANNED: plan, CANCELLED: cancel });
+
+// An entry quotes its own note, or else its `text`. `form(ref)` makes what settles it.
 const REASONS = {
-  QUESTION: { name: "Question", Form: AnswerForm, details: question },
-  REVIEW: { name: "Review", opens: { depth: "REVIEW" }, details: review },
-  OUT_OF_ATTEMPTS: { name: "Out of attempts", Form: RetryForm, details: lastNote },
-  LEASE_EXPIRED: { name: "Lease ran out", Form: RetryForm, details: lastNote },
-  UNCLAIMED: { name: "No worker will take it", Form: RetryForm, details: lastNote },
-  STALE: { name: "Stale", Form: AcknowledgeForm, details: () => [] },
+  QUESTION: { text: description, details: heldUp, form: (ref) => new AnswerForm(ref) },
+  REVIEW: { opens: { panel: "work" }, details: (task) => [changes(task), reviewLink(task)] },
+  OUT_OF_ATTEMPTS: { text: lastNote, form: retry },
+  LEASE_EXPIRED: { name: "Lease ran out", text: lastNote, form: retry },
+  UNCLAIMED: {
+    name: "In progress, with no worker",
+    text: lastNote,
+    form: (ref) => new RetryForm(ref, "Release to agents"),
+  },
+  STALE: { details: changes, form: (ref) => new AcknowledgeForm(ref) },
+  QUESTION_CANCELLED: {
+    name: "Its question was cancelled",
+    form: planOrCancel("Go ahead anyway", "Cancel it too"),
+  },
+  SUGGESTED: { text: description, form: planOrCancel("Accept", "Drop") },
+  OUTDATED: { opens: { panel: "work" }, details: changes, form: redoOrKeep },
+  BUILT_ON_REVERTED: {
+    name: "Built on work that was reverted",
+    opens: { panel: "work" },
+    form: redoOrKeep,
+  },
 };
 
 export class Attention {
@@ -51,9 +74,8 @@ class Row {
   #form;
 
   constructor({ reason, task }, board, mayWrite) {
-    const { Form } = REASONS[reason];
     this.project = board.id;
-    this.#form = mayWrite && Form ? new Form(task.ref) : null;
+    this.#form = mayWrite ? REASONS[reason].form?.(task.ref) : null;
     this.element = element("li", {}, this.#about, this.#gone, this.#form?.element);
   }
 
@@ -61,8 +83,9 @@ class Row {
     return this.#form?.isDirty;
   }
 
-  show({ reason, since, task }, board, chosen) {
-    const { name, opens, details } = REASONS[reason];
+  show({ reason, since, note, task }, board, chosen) {
+    const { name = sentenceCase(reason), opens, text, details } = REASONS[reason];
+    const quoted = note ?? text?.(task);
     fill(
       this.#about,
       element(
@@ -74,7 +97,8 @@ class Row {
       ),
       taskLink(task, chosen, opens),
       remarks(task).map((line) => remark(line)),
-      details(task),
+      quoted && element("div", { class: "document excerpt" }, renderMarkdown(quoted, board)),
+      details?.(task),
     );
     this.#gone.hidden = true;
     this.#form?.show?.(task, board);
@@ -85,27 +109,19 @@ class Row {
   }
 }
 
-function question({ title, description, holdsUp }) {
-  const waiting = holdsUp.nodes.map((edge) => edge.sourceTask);
-  return [
-    description && description !== title && excerpt(description),
-    waiting.length && remark("Holds up ", refLinks(waiting, holdsUp.totalCount)),
-  ];
-}
-
-function review({ ref }) {
-  return element(
-    "a",
-    { href: linkTo({ task: ref, depth: "REVIEW" }), class: "button" },
-    "Open the review",
-  );
+function description(task) {
+  return task.description !== task.title && task.description;
 }
 
 function lastNote({ pastAttempts }) {
-  const note = pastAttempts.findLast((attempt) => attempt.note)?.note;
-  return note && excerpt(note);
+  return pastAttempts.findLast((attempt) => attempt.note)?.note;
 }
 
-function excerpt(text) {
-  return element("div", { class: "document excerpt" }, renderMarkdown(text));
+function heldUp({ holdsUp }) {
+  const waiting = holdsUp.nodes.map((edge) => edge.sourceTask);
+  return waiting.length && remark("Holds up ", refLinks(waiting, holdsUp.totalCount));
+}
+
+function changes({ stale, contextChanges }) {
+  return stale && changeList(contextChanges);
 }

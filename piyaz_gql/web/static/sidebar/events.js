@@ -1,7 +1,9 @@
 // Puts an event as a sentence. Its stored summary names an input field, which suits a program.
 
+import { element } from "../dom.js";
+import { number, shortCommit } from "../words.js";
+
 const LONGEST_QUOTE = 120;
-const WHOLE_HASH = /^([0-9a-f]{10})[0-9a-f]{30,}$/;
 
 const quoted = (text) => {
   const letters = [...text.trim().replace(/\s+/g, " ")];
@@ -27,8 +29,9 @@ const UPDATES = {
   appendExecutionRecord: (ref, before, after) => `The record of ${ref} gained ${quoted(after)}.`,
   review: (ref, verdict, note) =>
     `${ref} was ${verdict === "APPROVE" ? "approved" : "sent back"}${note ? `: ${quoted(note)}` : ""}.`,
-  commit: (ref, before, after, field) =>
-    anyUpdate(ref, before, after?.replace(WHOLE_HASH, "$1"), field),
+  commit: (ref, before, after, field) => anyUpdate(ref, before, after && shortCommit(after), field),
+  landedCommit: (ref, before, after) => `${ref} landed as ${shortCommit(after)}.`,
+  message: (ref, before, after) => `${ref} was told ${quoted(after)}.`,
   resetAttempts: (ref) => `${ref} got its attempts back.`,
 };
 const NAMES = { prUrl: "pull request", implementationPlan: "plan", executionRecord: "record" };
@@ -42,6 +45,17 @@ export function sentenceFor(event) {
   if (type === "CLAIM_ACQUIRED") return `${summary.replace(/^Claimed/, () => `${after} claimed`)}.`;
   if (type === "CLAIM_ENDED") return `${summary.replace(/(?<=is now )[A-Z_]+$/, plainly)}.`;
   return summary.replace(/\.?$/, ".");
+}
+
+/** A page of a task's `contextChanges`. */
+export function changeList({ nodes, totalCount }) {
+  const unlisted = totalCount - nodes.length;
+  const lines = [...nodes.map(sentenceFor), unlisted > 0 && `And ${number(unlisted)} more.`];
+  return element(
+    "ul",
+    { class: "changes" },
+    lines.map((line) => line && element("li", {}, line)),
+  );
 }
 
 function anyUpdate(ref, before, after, field) {

@@ -1,7 +1,8 @@
 // The tabs beside the graph. Only the one in sight is loaded.
 
 import { byId } from "../dom.js";
-import { showTab } from "../parts.js";
+import { aimTabs, showTab } from "../parts.js";
+import { Agents } from "../runs/run-list.js";
 import { number } from "../words.js";
 import { Activity } from "./activity.js";
 import { Attention } from "./attention.js";
@@ -9,9 +10,17 @@ import { TaskLists } from "./task-lists.js";
 import { noteVisit } from "./visits.js";
 
 export class Sidebar {
-  #panes = { attention: new Attention(), tasks: new TaskLists(), activity: new Activity() };
+  #panes = {
+    attention: new Attention(),
+    agents: new Agents(),
+    tasks: new TaskLists(),
+    activity: new Activity(),
+  };
 
-  expect({ view }) {
+  expect(place) {
+    const { view } = place;
+    this.#panes.tasks.expect(place);
+    aimTabs(byId("views"), "view");
     byId("workspace").dataset.view = view;
     showTab(byId("views"), view);
     // The graph is a tab only in a narrow window. A wide one has room for the lists beside it.

@@ -16,26 +16,38 @@ export class TaskLists {
     new PagedList(byId("ready"), fetchReady),
     new PagedList(byId("blocked"), fetchBlocked),
   ];
+  #lastRead;
+
+  expect(place) {
+    this.#search.expect(place);
+  }
 
   async show({ board, task }) {
+    this.#lastRead = task?.ref ?? this.#lastRead;
     const showPage = async (pages, question) => {
       const tasks = await pages.load(board, { id: board.id, ...question });
       if (tasks) showRows(pages.list, tasks, task?.ref);
       return tasks;
     };
-    const filter = this.#search.filterFor(board.id);
+    const { filter } = this.#search;
     showPath(board.criticalPath?.tasks, task?.ref);
     if (filter) {
       const found = await showPage(this.#found, { filter });
       if (!found) return;
-      if (this.#search.takeEnter() && found.length) go({ task: found[0].ref });
+      this.#openWantedMatch(found.map(({ ref }) => ref));
     } else {
       const lists = await Promise.all(this.#standing.map((pages) => showPage(pages)));
       if (lists.includes(null)) return;
     }
-    const isFiltered = Boolean(this.#search.filterFor(board.id));
+    const isFiltered = Boolean(this.#search.filter);
     byId("found").hidden = !isFiltered;
     byId("board").hidden = isFiltered;
+  }
+
+  #openWantedMatch(refs) {
+    const wanted = this.#search.takeWantedMatch();
+    const isRead = wanted === "last read" && refs.includes(this.#lastRead);
+    if (wanted && refs.length) go({ task: isRead ? this.#lastRead : refs[0] });
   }
 }
 
