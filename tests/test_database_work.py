@@ -1,16 +1,23 @@
 """Holds the speed by counting round trips and database hits, which no noisy machine changes."""
 
+import asyncio
 import json
 import re
 from pathlib import Path
 
 import pytest
-from support.client import edge, mutation_text
+from support.client import NOTE, edge, mutation_text
 from support.plans import operators, scans_in
 
+from piyaz_gql.database.connection import Database, Transaction
 from piyaz_gql.database.rows import PROJECT
 from piyaz_gql.database.statements import statement, statement_names
+from piyaz_gql.model.access import Caller
+from piyaz_gql.model.enums import EdgeType, Role, TaskStatus
 from piyaz_gql.operations.briefings import neighbourhoods
+from piyaz_gql.operations.edges import edges
+from piyaz_gql.operations.services import Call, Services
+from piyaz_gql.operations.tasks import plans, updates
 
 ROOT = Path(__file__).parents[1]
 BACKGROUND = ("list_tokens", "find_idle_spaces", "delete_expired_receipts", "find_silent_runs")
@@ -158,3 +165,94 @@ def test_finishing_a_child_costs_the_same_however_many_siblings_are_open(api, dr
         return database_hits(driver, "save_changes", args | {"prerequisites": finished})
 
     assert 10 < hits(100) == hits(600)
+
+
+@pytest.fixture
+def hits_of(neo4j, monkeypatch):
+    """Runs a write in this process, and adds up the hits of every statement that it sends."""
+    hits = []
+
+    async def profiled(self, name, /, **args):
+        result = await self._transaction.run("PROFILE " + statement(name), args=args)
+        rows = [tuple(row) async for row in result]
+        hits.extend(operator["dbHits"] for operator in operators((await result.consume()).profile))
+        return rows[0] if rows else ()
+
+    async def write(operation, request):
+        login = (neo4j[f"NEO4J_{name}"] for name in ("URI", "USERNAME", "PASSWORD"))
+        database = Database(*login, "neo4j")
+        try:
+            await operation(Call(Services(database, None), Caller("", None, Role.WRITE)), request)
+        finally:
+            await database.close()
+
+    def count(operation, **request):
+        hits.clear()
+        asyncio.run(write(operation, request))
+        return sum(hits)
+
+    monkeypatch.setattr(Transaction, "run", profiled)
+    return count
+
+
+def needs(*keys):
+    return {"title": "T", "dependsOn": [{"targetTaskId": key, "note": NOTE} for key in keys]}
+
+
+def writes_to_epics(api, hits_of, size):
+    """One epic depends on another. Half the children of each have started."""
+    tasks = {"first": needs(), "second": needs("first"), "apart": needs()}
+    for n in range(size):
+        tasks[f"a{n}"] = {"title": "T", "parentId": "first", "status": ["PLANNED", "DONE"][n % 2]}
+        status = ["PLANNED", "IN_PROGRESS"][n % 2]
+        tasks[f"b{n}"] = {"title": "T", "parentId": "second", "status": status}
+    ref = api.plan(project := api.new_project(), tasks)
+
+    def update(key, **changes):
+        return hits_of(updates.update_task, task_id=ref[key], **changes)
+
+    def ready():
+        return api.project(project, "progress { ready }")["progress"]["ready"]
+
+    hits = {"cancel": update("first", status=TaskStatus.CANCELLED)}
+    assert ready() == size // 2 + 1
+    hits["edit a child"] = update("a1", execution_record="More")
+    hits["move a task in"] = update("apart", parent_id=ref["first"])
+    assert ready() == 0
+    hits["cancel that"] = update("apart", status=TaskStatus.CANCELLED)
+    hits["reopen"] = update("first", status=TaskStatus.PLANNED)
+    assert ready() == size // 2
+    return hits
+
+
+def writes_to_a_chain(api, hits_of, size):
+    """A chain of cancelled tasks, each with a dependent and a prerequisite of its own."""
+    tasks = {"c0": needs(), "apart": needs()}
+    for n in range(1, size + 1):
+        tasks[f"p{n}"] = needs() | {"status": "DONE"}
+        tasks[f"c{n}"] = needs(f"c{n - 1}", f"p{n}") | {"status": "CANCELLED"}
+        tasks[f"d{n}"] = needs(f"c{n}")
+    ref = api.plan(project := api.new_project(), tasks)
+
+    def link(source, target):
+        ends = {"source_task_id": ref[source], "target_task_id": ref[target]}
+        return ends | {"edge_type": EdgeType.DEPENDS_ON, "note": NOTE}
+
+    def ready():
+        return api.project(project, "progress { ready }")["progress"]["ready"]
+
+    hits = {"finish": hits_of(updates.update_task, task_id=ref["c0"], status=TaskStatus.DONE)}
+    assert ready() == size + 1
+    hits["link"] = hits_of(edges.create_edge, **link("c1", "apart"))
+    assert ready() == 1
+    every = [link(f"c{n}", "apart") for n in range(2, size)]
+    every += [link(f"d{n + 1}", f"d{n}") for n in range(1, size)]
+    hits["link all"] = hits_of(plans.apply_plan, project_id=project, edges=every)
+    return hits
+
+
+@pytest.mark.parametrize("writes", [writes_to_epics, writes_to_a_chain])
+def test_writes_near_cancelled_work_are_linear(api, hits_of, writes):
+    small, large = (writes(api, hits_of, size) for size in (30, 120))
+    growth = {name: large[name] / small[name] for name in small}
+    assert {name: times for name, times in growth.items() if times > 4.5} == {}

@@ -10,12 +10,16 @@ CALL () {
   MATCH (parent)-[:DEPENDS_ON|INHERITS]->(target)
   RETURN target, [-parent.number, target.number] AS inherited
 }
-WITH collect(target) AS targets, collect(inherited) AS inherited
-CALL (targets) {
-  UNWIND targets AS target
-  MATCH (target)-[:{{needs}}*0..]->(task)
+WITH collect(DISTINCT target) AS targets, collect(inherited) AS inherited
+// A walk prunes only within one start, so the targets are joined to a short-lived node.
+CREATE (root)
+FOREACH (target IN targets | CREATE (root)-[:INHERITS]->(target))
+WITH root, inherited
+CALL (root) {
+  MATCH (root)-[:{{needs}}*1..]->(task)
   WITH DISTINCT task
   MATCH (task)-[:{{needs}}]->(prerequisite)
   RETURN collect([task.number, prerequisite.number]) AS upstream
 }
+DETACH DELETE root
 RETURN inherited + upstream AS arcs

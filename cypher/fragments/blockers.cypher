@@ -5,8 +5,6 @@ CALL ({{of}}) {
   WHERE blocker.status <> 'DONE'
   RETURN blocker
   UNION ALL
-  WITH {{of}} WHERE {{of}}.parent_number IS NOT NULL
-  {{ancestors of=of as=blocker}}
-  WHERE blocker.status IN ['DRAFT', 'CANCELLED'] OR blocker.held_until IS NOT NULL
+  {{parking_ancestors of=of}}
   RETURN blocker
 }

@@ -62,24 +62,17 @@ class Receipt:
             message = "This idempotencyKey was already used with other input; make a new one."
             raise refusal(ErrorCode.IDEMPOTENCY_KEY_REUSED, message, ["idempotency_key"])
         answer = {"now_ready": stored.get("now_ready", [])} | orjson.loads(stored["answer"])
-        answer["hints"] = [
-            Hint(HintCode(code), *rest) for code, *rest in (_row(Hint, h) for h in answer["hints"])
-        ]
+        answer["hints"] = [Hint(**h | {"code": HintCode(h["code"])}) for h in answer["hints"]]
         for name, (statement, wanted) in _BY_ID.items():
             if name in field_names(kind) and (key := answer.get(f"{name}_id")):
                 (rows,) = await tx.run(statement, keys=[key], fields=wanted.stored)
                 answer[name] = wanted.read(rows[0][1]) if rows else None
         if answer.get("edge"):
-            edge = _row(Edge, answer["edge"])
+            edge = [answer["edge"].get(name) for name in field_names(Edge)]
             # A removal answers with the edge as it was.
             row = (edge,) if answer["deleted"] else await tx.run("find_edge", id=edge[0])
             answer["edge"] = read_edge(row[0]) if row else None
         return kind(**{name: answer[name] for name in field_names(kind) if name in answer})
-
-
-def _row(record: type, kept: list[Any] | dict[str, Any]) -> list[Any]:
-    """Format 1 kept records by position."""
-    return kept if isinstance(kept, list) else [kept.get(name) for name in field_names(record)]
 
 
 def _digest(value: object) -> str:

@@ -1,5 +1,6 @@
 """Saves what a write has staged, with all that follows for states, counters and stale flags."""
 
+from collections.abc import Iterable
 from copy import copy
 from typing import Any
 
@@ -12,7 +13,7 @@ from piyaz_gql.database.rows import (
     properties_of,
     task_properties,
 )
-from piyaz_gql.model import limits
+from piyaz_gql.model import limits, waits
 from piyaz_gql.model.enums import PARKING, UNSTARTED, TaskState, TaskStatus
 from piyaz_gql.model.records import Task
 from piyaz_gql.model.results import IN_BRIEF
@@ -20,6 +21,7 @@ from piyaz_gql.model.results import IN_BRIEF
 # Which tasks block is decided by these, so a move between them is felt by the dependents.
 _STANDING = {TaskStatus.DONE: "met", TaskStatus.CANCELLED: "transparent"}
 _DECIDE_STATE = frozenset({"status", "kind", "description", "criteria", "not_before", "is_due"})
+_MOST_WALKS = 8  # from separate tasks in one statement, since each may cover the same ground
 _NOW_READY = columns(*IN_BRIEF)
 _DISTURBED = columns("id", "ref", "disturbed_revision")
 
@@ -27,6 +29,7 @@ _DISTURBED = columns("id", "ref", "disturbed_revision")
 class Saver:
     def __init__(self, write: Write) -> None:
         self._write = write
+        self.statements = 0  # how many have stored something
         self._ready: dict[str, tuple[int, list[Any]]] = {}
 
     @property
@@ -54,27 +57,52 @@ class Saver:
         updates = self._settle(staged, effects)
         if not (updates or staged.events):
             return
-        before = await self._prerequisites(effects)
+        watched = await self._started_behind(effects)
+        before = await self._waits(watched.values())
         project.stamp += 1
-        (changed,) = await write.tx.run(
+        is_wide = len(effects.prerequisites) + len(effects.starts) > _MOST_WALKS
+        await self._store(
             "save_rewiring" if effects.is_rewiring else "save_changes",
-            project_id=project.id,
             project=properties(project, changed_fields(write.stored_project, project)),
-            stamp=project.stamp,
-            disturbed=write.first_revision,
             updates=updates,
             tasks=[properties_of(task) for task in staged.new_tasks.values()],
             edges=[edge_row(edge) for edge in staged.new_edges],
             events=[properties_of(event) for event in staged.events],
             receipt=receipt if staged.events else None,
             **effects.arguments(),
+            **({} if is_wide else effects.walks()),
         )
-        self._follow_states(changed)
+        if is_wide:
+            await self._refresh_dependents(effects, staged.outdating)
         write.stored_project = copy(project)
-        after = await self._prerequisites(effects) if before else {}
-        if refs := [ref for ref, numbers in before.items() if after.get(ref, numbers) != numbers]:
-            for task in await write.load(refs, _DISTURBED):
-                write.mark_stale(task)
+        numbers = waits.with_other_prerequisites(before, await self._waits(watched.values()))
+        for task in await write.load((watched[n] for n in numbers & watched.keys()), _DISTURBED):
+            write.mark_stale(task)
+
+    async def _store(self, statement: str, **args: Any) -> None:
+        write, project = self._write, self._write.project
+        usual = {"project": {}, "project_id": project.id, "stamp": project.stamp}
+        changed, undecided = await write.tx.run(
+            statement, disturbed=write.first_revision, **usual | args
+        )
+        self.statements += 1
+        self._follow_states(changed)
+        if undecided:
+            blocked = waits.blocked(await self._waits(task_id for task_id, _ in undecided))
+            decided = [[task_id, number in blocked] for task_id, number in undecided]
+            await self._store("save_blockers", decided=decided)
+
+    async def _refresh_dependents(self, effects: "_Effects", outdating: set[str]) -> None:
+        """With one walk for them all, where the save would have made one for each."""
+        write, reached = self._write, set()
+        marking = {"disturbed": write.first_revision, "stamp": write.project.stamp}
+        others = list(effects.prerequisites - outdating)
+        for args in (
+            {"task_ids": list(outdating), **marking},
+            {"task_ids": others, "start_ids": list(effects.starts)},
+        ):
+            reached.update((await write.tx.run("reach_dependents", **args))[0])
+        await self._store("save_changes", task_ids=list(reached))
 
     def _settle(self, staged: Staged, effects: "_Effects") -> list[dict[str, Any]]:
         """Gives the tasks in hand their states, and returns the changes to stored ones."""
@@ -99,14 +127,20 @@ class Saver:
             project.count(task.state, 1)
         return updates
 
-    async def _prerequisites(self, effects: "_Effects") -> dict[str, list[int]]:
-        """Of the started tasks whose prerequisites this save may change, by ref."""
+    async def _started_behind(self, effects: "_Effects") -> dict[int, str]:
+        """The ids of the started tasks whose prerequisites this save may change, by number."""
         if not (effects.watched or effects.watched_starts):
             return {}
         (rows,) = await self._write.tx.run(
-            "list_prerequisites", task_ids=effects.watched, start_ids=effects.watched_starts
+            "list_started_behind", task_ids=effects.watched, start_ids=effects.watched_starts
         )
         return dict(rows)
+
+    async def _waits(self, task_ids: Iterable[str]) -> waits.Waits:
+        if not (ids := list(task_ids)):
+            return {}
+        (rows,) = await self._write.tx.run("list_waits", task_ids=ids)
+        return {number: waits.Wait(*wait) for number, *wait in rows}
 
     def _follow_states(self, changed: list[Any]) -> None:
         write = self._write
@@ -139,11 +173,12 @@ class _Effects:
         changed = (staged.rewired | staged.parents).values()
         # One more dependency changes nothing for a task that is blocked already.
         self._tasks = {task.id for task in changed if removes or not task.has_blockers}
-        self._prerequisites = {t.id for t in changed if t.status == TaskStatus.CANCELLED}
-        self._starts = {task.id for task in staged.rewired.values() if task.child_count}
-        self._parents = [*self._starts | staged.parents.keys()]
+        self.prerequisites = {t.id for t in changed if t.status == TaskStatus.CANCELLED}
+        self.prerequisites |= staged.outdating
+        self.starts = {task.id for task in staged.rewired.values() if task.child_count}
+        self._parents = [*self.starts | staged.parents.keys()]
         self.is_rewiring = removes or bool(self._parents)
-        self.watched_starts = list(self._starts)
+        self.watched_starts = list(self.starts)
         self.watched = [
             task.id
             for task in changed
@@ -152,23 +187,25 @@ class _Effects:
 
     def note_status(self, task: Task, before: Task) -> None:
         if _STANDING.get(before.status) != _STANDING.get(task.status):
-            self._prerequisites.add(task.id)
+            self.prerequisites.add(task.id)
             if before.status == TaskStatus.CANCELLED:
                 self._tasks.add(task.id)
         if _parks(before) != _parks(task) and task.child_count:
-            self._starts.add(task.id)
+            self.starts.add(task.id)
 
     def arguments(self) -> dict[str, Any]:
         staged = self._staged
         return {
-            "deleted_edges": [[edge.source_id, edge.id] for edge in staged.deleted_edges],
+            "deleted_edges": [edge.id for edge in staged.deleted_edges],
             "deleted_tasks": staged.deleted_tasks,
             "children": list(staged.moved),
             "parents": self._parents,
             "task_ids": list(self._tasks),
-            "start_ids": list(self._starts),
-            "prerequisites": [
-                [task_id, task_id in staged.outdating]
-                for task_id in self._prerequisites | staged.outdating
-            ],
+        }
+
+    def walks(self) -> dict[str, Any]:
+        outdating = self._staged.outdating
+        return {
+            "start_ids": list(self.starts),
+            "prerequisites": [[task_id, task_id in outdating] for task_id in self.prerequisites],
         }

@@ -183,13 +183,13 @@ async def save(write: Write, result: Result, receipt: Receipt | None, scope: str
     def stored() -> dict[str, Any] | None:
         return receipt.stored(scope, result, write.now, write.first_revision) if receipt else None
 
-    saver, spent, revision = Saver(write), stored(), write.project.revision
+    saver, spent = Saver(write), stored()
     await saver.save(spent)
     now_ready = saver.now_ready
     ids = [task.id for task in now_ready]
     if isinstance(result, Unblocking):
         result.now_ready, result.now_ready_in_brief = ids, now_ready
-    if (final := stored()) and (final != spent or write.project.revision != revision):
+    if (final := stored()) and (final != spent or saver.statements > 1):
         await write.tx.run("update_receipt", receipt=final, now_ready=ids)
 
 

@@ -9,4 +9,4 @@ FOREACH (_ IN CASE WHEN changed <> [] THEN [1] END |
 FOREACH (_ IN CASE WHEN $args.receipt IS NOT NULL THEN [1] END |
   CREATE (r:Receipt)
   SET r = $args.receipt, r.now_ready = [row IN changed WHERE row[4] = 'READY' | row[1]][..250])
-RETURN changed
+RETURN changed, undecided

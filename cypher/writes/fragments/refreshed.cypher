@@ -1,7 +1,8 @@
 // Brings the stored state up to date for just the tasks that a write can affect: those whose own
 // prerequisites changed, all that inherits from a start that did, and the effective dependents of
 // prerequisites that did. Where the prerequisite is disturbing, started dependents turn stale.
-// Binds `changed`, by rank.
+// Binds `changed`, by rank. Only a few tasks get a walk of their own through what is transparent:
+// more are left `undecided`, for database/saving.py to settle in one pass.
 CALL () {
   CALL () {
     UNWIND $args.task_ids AS id
@@ -22,24 +23,37 @@ CALL () {
       MATCH (passed)<-[:{{needs}}]-(t:!Start)
       RETURN t
     }
-    FOREACH (_ IN CASE WHEN disturbs AND NOT t.status IN ['DRAFT', 'PLANNED'] THEN [1] END |
-      SET t.disturbed = $args.disturbed, t.stamp = $args.stamp)
+    {{turned_stale}}
     RETURN t
   }
   WITH t WHERE NOT t:Cancelled
   WITH t, EXISTS {
-    // Tried first, since a walk reads all of a task's relationships, and an epic has thousands.
     MATCH (t)-[:{{needs}}]->(blocker:!({{transparent}})) WHERE blocker.status <> 'DONE'
     RETURN blocker
     UNION ALL
-    {{blockers of=t}}
+    {{parking_ancestors of=t}}
     RETURN blocker
-  } AS has_blockers
-  WHERE has_blockers <> t.has_blockers
-  WITH t, has_blockers, t.state AS before, CASE
-    WHEN has_blockers AND t.status IN ['DRAFT', 'PLANNED'] THEN 'BLOCKED'
-    ELSE t.unblocked_state END AS after
-  SET t.has_blockers = has_blockers, t.state = after, t.stamp = $args.stamp
-  WITH [t.rank, t.id, has_blockers, before, after, t.ref, t.title] AS row ORDER BY row[0]
-  RETURN collect(row) AS changed
+  } AS is_blocked
+  // Asked only now, since it reads all of a task's relationships, and an epic has thousands.
+  WITH t, is_blocked, CASE WHEN is_blocked THEN false ELSE EXISTS {
+    MATCH (t)-[:{{needs}}]->(:{{transparent}})-[:{{needs}}]->()
+  } END AS takes_a_walk
+  RETURN collect(CASE WHEN NOT takes_a_walk THEN [t, is_blocked] END) AS decided,
+         collect(CASE WHEN takes_a_walk THEN t END) AS to_walk
+}
+WITH decided, CASE WHEN size(to_walk) <= 8 THEN [to_walk, []] ELSE [[], to_walk] END AS shares
+WITH decided, shares[0] AS to_walk, [t IN shares[1] | [t.id, t.number]] AS undecided
+CALL (decided, to_walk) {
+  CALL (decided, to_walk) {
+    UNWIND decided AS row
+    RETURN row[0] AS t, row[1] AS has_blockers
+    UNION ALL
+    UNWIND to_walk AS t
+    RETURN t, EXISTS {
+      {{prerequisites of=t as=blocker}}
+      WHERE blocker.status <> 'DONE'
+      RETURN blocker
+    } AS has_blockers
+  }
+  {{restated}}
 }

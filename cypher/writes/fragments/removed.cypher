@@ -1,10 +1,14 @@
 // Removes edges, and tasks with their edges. Events stay.
 CALL () {
-  UNWIND $args.deleted_edges AS edge
-  MATCH (source:Task {id: edge[0]})
-  USING INDEX SEEK source:Task(id)
-  MATCH (source)-[e:DEPENDS_ON|RELATES_TO]->()
-  WHERE e.id = edge[1]
+  UNWIND $args.deleted_edges AS id
+  CALL (id) {
+    MATCH ()-[e:DEPENDS_ON {id: id}]->() USING INDEX SEEK e:DEPENDS_ON(id)
+    RETURN e
+    UNION ALL
+    MATCH ()-[e:RELATES_TO {id: id}]->() USING INDEX SEEK e:RELATES_TO(id)
+    RETURN e
+  }
+  WITH e WHERE e.project_id = $args.project_id
   DELETE e
 }
 CALL () {

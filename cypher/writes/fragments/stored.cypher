@@ -4,7 +4,7 @@ CALL () {
   UNWIND $args.updates AS task
   MATCH (t:Task {id: task.id})
   USING INDEX SEEK t:Task(id)
-  SET t += task.changes, t.stamp = $args.stamp
+  SET t.stamp = $args.stamp, t += task.changes
   FOREACH (_ IN CASE WHEN task.changes.status = 'CANCELLED' THEN [1] END | SET t:Cancelled)
   FOREACH (_ IN CASE WHEN task.changes.status <> 'CANCELLED' THEN [1] END | REMOVE t:Cancelled)
 }

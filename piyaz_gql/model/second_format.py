@@ -1,0 +1,58 @@
+"""Formats 1 and 2 kept some facts of a task only in its history, stored or exported."""
+
+from collections.abc import Iterable
+
+from piyaz_gql.model import lifecycle
+from piyaz_gql.model.enums import FINISHED, UNDER_WAY, EventType, NoteKind, TaskStatus
+from piyaz_gql.model.records import Event, Task
+
+# The events that tell those facts, beside a task's creation and claims, and what is read of them.
+TELLING_FIELDS = ("status", "commit", "review", "checkCriteria")
+EVENT_PARTS = ("at", "type", "worker", "field", "before", "after")
+
+
+def upgrade_task(task: Task, events: Iterable[Event]) -> None:
+    """From its own events, oldest first. Doing it twice changes nothing."""
+    commit = note = changed_at = None
+    ticked: set[str | None] = set()
+    was_worked_on_here = False
+    task.notes = []
+    for event in events:
+        if event.type == EventType.TASK_CREATED:
+            changed_at = event.at
+        elif event.type == EventType.CLAIM_ACQUIRED:
+            was_worked_on_here = True
+        elif event.field == "commit":
+            commit = event.after
+        elif event.field == "review":
+            note = event.after
+        elif event.field == "checkCriteria" and event.worker:
+            ticked.add(event.after)
+        elif event.field == "status":
+            before, after = TaskStatus(event.before or ""), TaskStatus(event.after or "")
+            _replay_status(task, before, after, commit, note, event.at)
+            note, changed_at = None, event.at
+            was_worked_on_here |= before == TaskStatus.IN_REVIEW
+            if after == TaskStatus.IN_PROGRESS:
+                ticked = set()
+    since = changed_at or task.status_since
+    task.finished_at = since if task.status in FINISHED else None
+    if task.status in UNDER_WAY and task.started_at is None:
+        task.started_at = since
+    task.attempt_checks = [criterion.id for criterion in task.criteria if criterion.text in ticked]
+    if task.external_id is not None and not was_worked_on_here:
+        task.needs_worker = False  # it was imported in progress, and somebody may be on it
+
+
+def _replay_status(
+    task: Task, before: TaskStatus, after: TaskStatus, commit: str | None, note: str | None, at: int
+) -> None:
+    if after in UNDER_WAY and task.started_at is None:
+        task.started_at = at
+    if lifecycle.is_sent_back(before, after):
+        task.rejected_commit = commit
+        lifecycle.add_note(task, NoteKind.REJECTION, note, at)
+    elif after == TaskStatus.DONE:
+        task.notes = []
+        if before == TaskStatus.IN_REVIEW:
+            task.approved_commit, task.approval_note, task.rejected_commit = commit, note, None
