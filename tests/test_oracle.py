@@ -74,11 +74,23 @@ class Editing(RuleBasedStateMachine):
     def set_status(self, task, new):
         old, spelt = self.graph.status(task), self.graph.spelt_out()
         self.graph.nodes[task]["status"] = new
+        if old != new:
+            self.graph.nodes[task].pop("went_with", None)
         is_new_start = new == "IN_PROGRESS" and old != "IN_REVIEW"
         if old != new and (old in ("DRAFT", "PLANNED") or is_new_start):
             self.disturbed.discard(task)
         if old == "DONE" != new:
             self.disturbed |= {t for t in spelt if task in spelt.prerequisites(t)}
+
+    def take_family_along(self, epic, old, old_taker):
+        new, nodes = self.graph.status(epic), self.graph.nodes
+        for task in [task for task in self.graph if epic in self.graph.ancestors(task)]:
+            taker, status = nodes[task].get("went_with", (0, self.graph.status(task)))
+            if old != new == "CANCELLED" and self.is_open(task):
+                self.set_status(task, "CANCELLED")
+                nodes[task]["went_with"] = epic, status.replace("IN_PROGRESS", "PLANNED")
+            elif old == "CANCELLED" and self.is_open(epic) and taker in (epic, old_taker):
+                self.set_status(task, status)
 
     def settle_parents(self, were_open):
         while were_open != (are_open := self.open_children()):
@@ -158,8 +170,10 @@ class Editing(RuleBasedStateMachine):
     @rule(choice=PICK, fields=FIELDS)
     def update(self, choice, fields):
         task = self.pick(choice)
-        with self.writing(self.api.update(self.ref(task), **fields), task):
+        old, (taker, _) = self.graph.status(task), self.graph.nodes[task].get("went_with", (-1, 0))
+        with self.writing(self.api.update(self.ref(task), **fields, force=True), task):
             self.set_status(task, fields["status"])
+            self.take_family_along(task, old, taker)
             self.graph.nodes[task].update(fields)
 
     @precondition(lambda self: any(parent for parent, _ in self.open_children()))
@@ -167,7 +181,7 @@ class Editing(RuleBasedStateMachine):
     def finish_a_child(self, choice):
         children = sorted(child for parent, child in self.open_children() if parent)
         task = children[choice % len(children)]
-        with self.writing(self.api.update(self.ref(task), status="DONE"), task):
+        with self.writing(self.api.update(self.ref(task), status="DONE", force=True), task):
             self.set_status(task, "DONE")
 
     @rule(choices=st.tuples(PICK, PICK), detach=st.sampled_from([False, False, False, True]))

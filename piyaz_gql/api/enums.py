@@ -151,7 +151,7 @@ _expose(
     enums.SectionKind,
     "A part of a context.",
     HEADER="Ref, title, state, priority, tags, pull request, files and warnings.",
-    HANDOVER="Past attempts, and the note left for whoever takes the task next.",
+    HANDOVER="Why a worker has it now: notes, answers to its questions, changes and past attempts.",
     PROJECT="The project's title and description.",
     DESCRIPTION="What to build.",
     COUNTS="How many edges, criteria and decisions the task has.",
@@ -169,7 +169,6 @@ _expose(
     PARENTS="Its ancestors, nearest first, and its siblings.",
     RULES="The project's rules that apply to it.",
     EARLIER_WORK="Finished tasks that are like it and are not linked to it. Suggestions only.",
-    NOTES="What people and reviewers have said of it, and the answers to its questions.",
     NEARBY="Other work that is under way near it: who, on what, and in which files.",
     CHANGES="The files that its work changed, and how its check went.",
 )

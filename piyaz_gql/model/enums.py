@@ -147,7 +147,6 @@ class SectionKind(_Named):
     PARENTS = auto()
     RULES = auto()
     EARLIER_WORK = auto()
-    NOTES = auto()
     NEARBY = auto()
     CHANGES = auto()
 
