@@ -168,6 +168,7 @@ class Task(TaskRunFields):
     finished_at: DateTime | None = about("When it became DONE or CANCELLED; null while it is open.")
     notes: list[Note] = short("What people and reviewers said, until it is DONE.", items=3)
     suggested: bool = about("Whether it is a draft to accept or drop.", reads=("flag",))
+    needs_worker: bool = about("Whether it was sent back, and waits for the next worker.")
     worker: str | None = short("Who last claimed it to implement it.")
     past_attempts: list[Attempt] = short("Its last ten attempts, oldest first.", items=3)
     version: int = about("Rises when its own fields change, not its edges or state.")
@@ -197,11 +198,11 @@ class Task(TaskRunFields):
     @resolves(
         Claim | None,
         "Its claim, live or expired.",
-        reads=("claim", "needs_worker", "worker", "status_since"),
+        reads=("claim",),
     )
     @staticmethod
     def claim(task: Row, info: Info) -> object:
-        if (claim := task.shown_claim) is None:
+        if (claim := task.claim) is None:
             return None
         expired = not task.has_live_claim(info.context.call.database.now())
         return SimpleNamespace(

@@ -321,13 +321,6 @@ class Task:
     def has_live_claim(self, now: int) -> bool:
         return self.claim is not None and self.claim.expires_at > now
 
-    @property
-    def shown_claim(self) -> Claim | None:
-        """Clients know work that needs a worker by its claim, which they expect to have expired."""
-        if not self.needs_worker:
-            return self.claim
-        return Claim(ClaimKind.IMPLEMENT, self.worker or "unknown", "", self.status_since, 0)
-
 
 @dataclass(slots=True)
 class Edge:

@@ -10,6 +10,7 @@ from piyaz_gql.model.enums import AttentionReason, ProjectStatus
 from piyaz_gql.model.pages import Page, Window, major_of, minor_of, sort_key
 from piyaz_gql.model.records import Project, Task
 from piyaz_gql.operations.projects.projects import list_projects
+from piyaz_gql.operations.runs.summaries import failing_reviews
 from piyaz_gql.operations.services import Call
 
 _REASONS = list(AttentionReason)
@@ -41,7 +42,7 @@ async def everywhere(call: Call, window: Window, fields: tuple[str, ...]) -> Pag
 async def _of_projects(
     call: Call, projects: Sequence[Project], window: Window, fields: tuple[str, ...]
 ) -> Page[Attention]:
-    wanted = columns("criteria", "flag_note", *fields)
+    wanted = columns("project_id", "ref", "criteria", "flag_note", "review_attempts", *fields)
     after = window.start("attention", 0, _KEY_BITS)
 
     def decode(total: int, rows: list[Any]) -> Page[Attention]:
@@ -50,7 +51,7 @@ async def _of_projects(
             [_entry(_REASONS[key[0]], key[1], wanted.read(row)) for key, row in page.nodes]
         )
 
-    return await read_whole(
+    page = await read_whole(
         call.database,
         "list_attention",
         decode,
@@ -59,6 +60,13 @@ async def _of_projects(
         limit=window.fetch,
         fields=wanted.stored,
     )
+    reviews = [entry.task for entry in page.nodes if entry.reason == AttentionReason.REVIEW]
+    failing = await failing_reviews(call.database, reviews)
+    return page.holding([_adding(entry, failing.get(entry.task.ref)) for entry in page.nodes])
+
+
+def _adding(entry: Attention, line: str | None) -> Attention:
+    return entry._replace(note="\n".join(filter(None, (entry.note, line))) or None)
 
 
 def _entry(reason: AttentionReason, since: int, task: Task) -> Attention:
