@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from itertools import pairwise
 
 import networkx as nx
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
@@ -57,7 +57,7 @@ class Editing(RuleBasedStateMachine):
     def __init__(self, api):
         super().__init__()
         self.api, self.project = api, api.new_project()
-        self.graph, self.disturbed = Oracle(), set()
+        self.graph, self.disturbed, self.caught_up = Oracle(), set(), set()
 
     def pick(self, choice):
         return sorted(self.graph)[choice % len(self.graph)]
@@ -79,6 +79,7 @@ class Editing(RuleBasedStateMachine):
         is_new_start = new == "IN_PROGRESS" and old != "IN_REVIEW"
         if old != new and (old in ("DRAFT", "PLANNED") or is_new_start):
             self.disturbed.discard(task)
+            self.caught_up.add(task)
         if old == "DONE" != new:
             self.disturbed |= {t for t in spelt if task in spelt.prerequisites(t)}
 
@@ -107,11 +108,13 @@ class Editing(RuleBasedStateMachine):
     def writing(self, result=None, subject=None):
         """Around a change to the oracle's graph: follows what it does to the tasks nearby."""
         before, were_open = self.graph.spelt_out(), self.open_children()
+        self.caught_up = set()
         yield
         after = self.graph.spelt_out()
         for task in set(before) & set(after):
             if before.prerequisites(task) != after.prerequisites(task):
                 self.disturbed.add(task)
+        self.disturbed -= self.caught_up
         self.settle_parents(were_open)
         if result:
             ready = self.graph.spelt_out().in_state("READY")
@@ -278,6 +281,8 @@ class Editing(RuleBasedStateMachine):
 
 
 def test_every_analysis_agrees_with_networkx(api):
+    # Shrinking a failure through a real server takes ten minutes.
     run_state_machine_as_test(
-        lambda: Editing(api), settings=settings(max_examples=14, stateful_step_count=25)
+        lambda: Editing(api),
+        settings=settings(max_examples=14, stateful_step_count=25, phases=[Phase.generate]),
     )

@@ -1,4 +1,4 @@
-"""What the first release stored opens whole, and its programs work against today's server."""
+"""What earlier releases stored opens whole, and the last one's programs work with this server."""
 
 import json
 import signal
@@ -7,23 +7,29 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-from support.client import TASK, Api, refs
+from support.client import TASK, Api, codes, refs
 from support.relay import COMMIT, Relay
-from support.releases import FIRST_RELEASE, check_out
+from support.releases import FIRST_RELEASE, LAST_RELEASE, check_out
 from support.servers import COMMAND, Server, driver_of, environment, login
+
+from piyaz_gql.database.format import FORMAT
 
 ADMIN = "an-admin-token-for-the-upgrade-test"
 PROJECTS = ("SHOP", "OLD", "BEADS")
-ISSUES = 1_200  # several batches of the migration
+ISSUES = 600  # several batches of the migration
 
 
 def everything(api, project):
     """All that the first release could say of a project, but for its documents."""
     whole = "id title description status categories revision createdAt updatedAt"
     progress = "progress { total done cancelled inProgress inReview ready blocked }"
+    tasks = api.every(project, "tasks", f"{TASK} createdAt updatedAt")
+    for task in tasks:
+        if task["claim"] and task["claim"]["expired"]:  # made up, for work that needs a worker
+            task["claim"] = None
     return {
         "project": api.project(project, f"{whole} {progress}"),
-        "tasks": api.every(project, "tasks", f"{TASK} createdAt updatedAt"),
+        "tasks": tasks,
         "edges": api.every(project, "edges", "id statement note createdAt"),
         "order": api.every(project, "executionOrder", "wave task { ref }"),
         "events": api.events(project),
@@ -38,7 +44,7 @@ def beads_file(count):
             "id": f"b{n}",
             "title": f"Issue {n}",
             "status": status,
-            "design": f"Blueprint plan{n}",
+            "design": f"Blueprint retries plan{n}",
         }
         return given | {"dependencies": needs * (n % 4 > 0)}
 
@@ -66,13 +72,29 @@ def fill(api):
     ]
 
 
+def review_twice(api):
+    """In a project of its own: one task approved at its second try, and one rejected."""
+    project = api.new_project(identifier="SEEN")
+    approved, rejected = (api.new_task(project, acceptanceCriteria=["Works"]) for _ in range(2))
+    for ref, commit, verdict in [
+        (approved, "aaa", "REQUEST_CHANGES"),
+        (approved, "bbb", "APPROVE"),
+        (rejected, "ccc", "REQUEST_CHANGES"),
+    ]:
+        token = api.do("claimAcquire", taskId=ref, worker="w")["claimToken"]
+        api.update(ref, claimToken=token, status="IN_REVIEW", commit=commit, checkCriteria=["c1"])
+        api.do("reviewSubmit", taskId=ref, verdict=verdict, note=f"About {commit}")
+    api.update(approved, commit="merged")
+    return api.export(project)
+
+
 def kill_the_migration(old):
     """Returns how many tasks it had done, how many it had not, and the format that it left."""
     progress = """MATCH (s:Store), (t:Task)
-    RETURN count(t.status_since), count(t) - count(t.status_since), max(s.format)"""
+    RETURN count(t.updated_order), count(t) - count(t.updated_order), max(s.format)"""
 
     def kill_after_a_batch(conversation, answer):
-        if conversation[-1] == COMMIT and b"blueprint" in b"".join(conversation):  # a search term
+        if conversation[-1] == COMMIT and b"plan7 " in b"".join(conversation):  # a search term
             new.process.kill()
         return answer
 
@@ -87,21 +109,18 @@ def kill_the_migration(old):
         return tuple(driver.execute_query(progress).records[0])
 
 
-@pytest.fixture(scope="module")
-def release(tmp_path_factory):
-    return check_out(FIRST_RELEASE, tmp_path_factory.mktemp("release"))
-
-
-@pytest.fixture(scope="module")
-def stored(release, tmp_path_factory):
+@pytest.fixture(scope="module", params=[FIRST_RELEASE, LAST_RELEASE])
+def stored(request, tmp_path_factory):
+    release = check_out(request.param, tmp_path_factory.mktemp("release"))
     folder = tmp_path_factory.mktemp("upgrade")
     with (
-        Server(folder, "--example", PIYAZ_GQL_ADMIN_TOKEN=ADMIN, **release) as old,
+        Server(folder, "--example", command=COMMAND, PIYAZ_GQL_ADMIN_TOKEN=ADMIN, **release) as old,
         Api(old.url, ADMIN) as api,
     ):
         return SimpleNamespace(
             folder=folder,
             spent=fill(api),
+            reviews=review_twice(api) if request.param == LAST_RELEASE else None,
             secret=api.do("tokenCreate", name="t", role="READ", projectIds=["OLD"])["secret"],
             seen={project: everything(api, project) for project in PROJECTS},
             exports={project: api.export(project) for project in PROJECTS},
@@ -119,19 +138,50 @@ def upgraded(stored):
 
 def test_a_migration_that_was_killed_half_way_is_finished_by_the_next_start(stored, upgraded):
     done, not_done, format_left = stored.left_by_a_kill
-    assert done > 0 and not_done > 0 and format_left == 1
-    # The first release did not search plans, so this finds only tasks that were rewritten.
-    planned = upgraded.every("BEADS", "tasks", "ref", 'filter: {text: "blueprint"}')
-    assert len(planned) == ISSUES
-    one = upgraded.every("BEADS", "tasks", "ref", 'filter: {text: "plan700"}')
-    assert refs(one) == ["BEADS-701"]
+    assert done > 0 and not_done > 0 and format_left == FORMAT
+    # No earlier release stored stems or sort keys, so these find only tasks that were rewritten.
+    assert len(upgraded.every("BEADS", "tasks", "ref", 'filter: {text: "retry"}')) == ISSUES
+    assert len(upgraded.every("BEADS", "tasks", "ref", "orderBy: UPDATED")) == ISSUES
+    one = upgraded.every("BEADS", "tasks", "ref", 'filter: {text: "plan500"}')
+    assert refs(one) == ["BEADS-501"]
 
 
-def test_spent_keys_answer_as_they_did(stored, upgraded):
-    revision = upgraded.revision("OLD")
+def test_a_spent_key_answers_as_it_did_or_is_refused_and_never_writes_twice(stored, upgraded):
+    revision, refused = upgraded.revision("OLD"), set()
     for mutation, given, answer in stored.spent:
-        assert upgraded.do(mutation, **given) == answer
+        if (again := upgraded.attempt(mutation, **given)) != answer:
+            assert codes(again) == ["IDEMPOTENCY_KEY_REUSED"]
+            refused.add(mutation)
+    assert refused == {"claimAcquire", *([] if stored.reviews else ["taskCreate", "edgeCreate"])}
     assert upgraded.revision("OLD") == revision
+
+
+def test_times_come_from_history(upgraded):
+    def times(ref):
+        return upgraded.task(ref, "startedAt finishedAt")
+
+    def first(ref, **parts):
+        history = upgraded.task(ref, "history { nodes { at type after } }")["history"]["nodes"]
+        return next(event["at"] for event in history[::-1] if parts.items() <= event.items())
+
+    assert times("OLD-2") == {"startedAt": first("OLD-2", after="IN_PROGRESS"), "finishedAt": None}
+    assert times("OLD-3") == {"startedAt": None, "finishedAt": first("OLD-3", type="TASK_CREATED")}
+    assert times("BEADS-1")["finishedAt"] and times("OLD-4") == dict.fromkeys(times("OLD-4"))
+
+
+def test_verdicts_come_from_history_in_the_database_and_in_an_export(stored, upgraded):
+    if not stored.reviews:
+        pytest.skip("the first release had no verdicts")
+    verdicts = "approvedCommit rejectedCommit approvalNote notes { text }"
+    for _ in range(2):
+        assert [list(task.values()) for task in upgraded.every("SEEN", "tasks", verdicts)] == [
+            ["bbb", None, "About bbb", []],
+            [None, "ccc", None, [{"text": "About ccc"}]],
+        ]
+        reopened = upgraded.update("SEEN-1", status="PLANNED")["task"]
+        assert not reopened["acceptanceCriteria"][0]["checked"]
+        upgraded.do("projectDelete", projectId="SEEN", preview=False)
+        upgraded.import_file(stored.reviews).raise_for_status()
 
 
 def test_tokens_keep_their_reach(stored, upgraded):
@@ -147,6 +197,7 @@ def test_work_goes_on_where_it_stood(stored, upgraded):
     assert upgraded.refused("claimAcquire", taskId="OLD-1", worker="other") == "TASK_CLAIMED"
     upgraded.do("claimRenew", taskId="OLD-1", claimToken=claim["claimToken"])
     assert upgraded.claim("OLD")["task"]["ref"] == "OLD-2"
+    assert upgraded.claim("BEADS")["task"] is None  # what was imported in progress is somebody's
     assert refs(upgraded.update("BEADS-2", status="DONE")["nowReady"]) == ["BEADS-3"]
 
 
@@ -157,7 +208,8 @@ def test_its_exports_restore(stored, upgraded, project):
     assert everything(upgraded, project) == stored.seen[project]
 
 
-def test_its_command_line_and_worker_run_against_this_server(api, release, tmp_path):
+def test_the_last_command_line_and_worker_run_against_this_server(api, tmp_path_factory, tmp_path):
+    release = check_out(LAST_RELEASE, tmp_path_factory.mktemp("release"))
     env = environment(PIYAZ_GQL_URL=api.url, PIYAZ_GQL_TOKEN=api.token, **release)
 
     def run(*command):

@@ -6,6 +6,7 @@ import tarfile
 from pathlib import Path
 
 FIRST_RELEASE = "7e89b71"
+LAST_RELEASE = "b35df39"
 
 
 def check_out(commit, folder):
