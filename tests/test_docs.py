@@ -20,6 +20,7 @@ from piyaz_gql.settings import Settings, variable_of
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 TUTORIAL = ROOT / "docs" / "tutorial.md"
+MCP = ROOT / "docs" / "mcp.md"
 # The others would change the example project or stay running, so their lines are only parsed.
 READING = {*" ".join(SECTIONS["Reading"].values()).split(), "inbox", "export"}
 
@@ -43,6 +44,28 @@ def parse(words):
         context = command.make_context("piyaz-gql", list(words), context)
         _, command, words = command.resolve_command(context, words)
     command.make_context("piyaz-gql", words, context)
+
+
+def commands_below(command):
+    yield command
+    for below in getattr(command, "commands", {}).values():
+        yield from commands_below(below)
+
+
+def test_help_explains_every_option_and_has_those_that_the_manual_names():
+    parameters = [it for cmd in commands_below(get_command(app_for(""))) for it in cmd.params]
+    assert [it.name for it in parameters if not it.help] == []
+    options = {name for it in parameters for name in (*it.opts, *it.secondary_opts)}
+    named = re.findall(r"(?<![-\w])--[a-z][a-z-]*", (ROOT / "docs" / "cli.md").read_text())
+    assert set(named) - options == {"--help"}
+
+
+def test_the_manual_names_every_tool_with_its_actions(api):
+    rows = dict(re.findall(r"^\| `(piyaz_\w+)` \|(.*?)\|", MCP.read_text(), re.MULTILINE))
+    for tool in api.tools():
+        offered = tool["inputSchema"]["properties"]
+        actions = (offered.get("action") or offered.get("type") or {}).get("enum", [])
+        assert re.findall(r"`(\w+)`", rows[tool["name"]]) == actions
 
 
 def test_the_tutorial_runs_and_shows_what_it_says(api, tmp_path):
@@ -69,13 +92,16 @@ def test_the_tutorial_runs_and_shows_what_it_says(api, tmp_path):
         pieces = (piece for line in lines for piece in line.split("..."))
         pattern = ".*".join(re.escape(" ".join(piece.split())) for piece in pieces if piece.strip())
         assert re.search(pattern, " ".join(printed.split())), printed
-    assert api.task("LINK-1", "status") == api.task("LINK-3", "status") == {"status": "DONE"}
+    assert api.task("LINK-1", "notes { kind }") == {"notes": [{"kind": "REDO"}]}
 
 
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page) and page != TUTORIAL], ids=lambda p: p.name
 )
-def test_queries_and_commands_run_and_show_what_the_page_says(api, page, tmp_path):
+def test_queries_and_commands_run_and_show_what_the_page_says(api, page, tmp_path, monkeypatch):
+    (tmp_path / ".git").mkdir()
+    (tmp_path / "piyaz.toml").write_text('project = "SHOP"')
+    monkeypatch.chdir(tmp_path)
     api.attempt("projectDelete", projectId="LINK", preview=False)
     cli, data = Cli(api.url, api.token, tmp_path), None
     for language, text in blocks(page):
