@@ -110,7 +110,7 @@ class Stage:
             project = await self._open(identifier, Graph([]))
             for tasks in plans(project):
                 await project.plan(
-                    {f"t{n}": {**it, "status": "PLANNED"} for n, it in enumerate(tasks)}
+                    {f"t{n}": {"status": "PLANNED", **it} for n, it in enumerate(tasks)}
                 )
             await self._await_text_index(identifier)
             self._projects[name] = project

@@ -13,7 +13,7 @@ from typing import TypeVar
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
 
 from piyaz_gql.api.schema import schema
-from piyaz_gql.database.backfill import upgrade_tasks
+from piyaz_gql.database.backfill import upgrade_projects, upgrade_tasks
 from piyaz_gql.database.connection import Database, DatabaseAway
 from piyaz_gql.database.migrations import Backfills, migrate, plan_ahead
 from piyaz_gql.database.statements import statement_names
@@ -31,7 +31,7 @@ Result = TypeVar("Result")
 
 OLDEST_NEO4J = (5, 26)
 
-_BACKFILLS: Backfills = {2: [upgrade_tasks], 3: [upgrade_every_project]}
+_BACKFILLS: Backfills = {2: [upgrade_tasks], 3: [upgrade_projects, upgrade_every_project]}
 _WAIT_FOR_DATABASE_SECONDS = 30
 _ATTEMPTS = 4
 _NO_SUCH_DATABASE = "Neo.ClientError.Database.DatabaseNotFound"
