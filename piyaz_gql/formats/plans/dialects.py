@@ -25,7 +25,8 @@ def dialect_of(top: Item, source: Source) -> Dialect:
     folders = source.path.parts if source.path else ()
 
     def have_ids(pattern: str) -> bool:
-        return 3 * sum(bool(re.match(pattern, box.stated_id)) for box in boxes) >= len(boxes)
+        count = sum(bool(re.match(pattern, box.stated_id)) for box in boxes)
+        return count >= min(len(boxes), max(2, len(boxes) / 3))
 
     if have_ids(r"T-?\d"):
         return "speckit"

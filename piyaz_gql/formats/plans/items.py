@@ -83,6 +83,11 @@ class Item:
     def description(self) -> str:
         return dedent("\n".join(self.body)).strip("\n")
 
+    def add_paragraphs(self, lines: list[str]) -> None:
+        while lines and self.body[-1:] == [""]:
+            self.body.pop()
+        self.body += ["", *lines] if lines else []
+
     def walk(self) -> Iterator["Item"]:
         """It and all below it, each before its children."""
         stack = [self]

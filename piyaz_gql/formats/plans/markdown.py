@@ -77,12 +77,8 @@ def _keep_only_tasks(top: Item, dialect: Dialect, findings: Findings) -> None:
             elif dialect == "speckit" and _TEMPLATE_SECTION.match(child.text):
                 findings.skipped("A section on how to work through the list", child.text)
             elif child.description:
-                item.body += [
-                    "",
-                    f"{'#' * min(child.level, 6)} {child.text}",
-                    "",
-                    child.description,
-                ]
+                heading = f"{'#' * min(child.level, 6)} {child.text}"
+                item.add_paragraphs([heading, "", child.description])
             else:
                 findings.skipped("A heading with no task or text below it", child.text)
         item.children = tasks

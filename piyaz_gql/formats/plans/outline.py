@@ -100,7 +100,7 @@ class _Builder:
         self._headings.append(heading)
 
     def end_section(self) -> None:
-        self._headings[-1].body += ["", *self._loose] if self._loose else []
+        self._headings[-1].add_paragraphs(self._loose)
         self._loose, self._open = [], []
 
     def add_box(self, box: Item) -> None:
@@ -121,7 +121,7 @@ class _Builder:
                 del self._loose[place:]
                 text = line[bullet.end() :].removesuffix(":")
                 group = Item(box.line - len(below) - 1, text, indent=len(bullet["lead"]))
-                self._headings[-1].body += self._loose
+                self._headings[-1].add_paragraphs(self._loose)
                 self._loose, self._open, group.body = [], [group], below
                 self._attach(group, self._headings[-1])
                 return
