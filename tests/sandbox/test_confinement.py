@@ -96,11 +96,14 @@ def test_ordinary_work_is_allowed(machine):
 def test_a_program_and_a_script_that_the_user_named_can_be_read(machine):
     program = machine.write("agents/run", '#!/bin/sh\n. "$1"')
     (machine.home / "shortcut").symlink_to("agents/run")
-    script = machine.write("scripts/hello", "echo hello")
+    script = machine.write("scripts/hello.sh", "echo hello")
     assert machine.run([str(machine.home / "shortcut"), str(script)]).stdout == "hello"
     # But a command may have put a link in the place of a file in its folder.
     (machine.folder / "prompt").symlink_to(machine.write(".ssh/id", f"echo {SECRET}"))
     assert_denied(machine, [[str(program), str(machine.folder / "prompt")]])
+    # And a cloned repository's piyaz.toml may name any file.
+    named = [machine.write(name, SECRET) for name in (".ssh/key", "taxes", ".aws/login.sh")]
+    assert_denied(machine, [["grep", SECRET, str(path)] for path in named])
     assert "could not be started" in machine.run(["no-such-program"]).problem
 
 

@@ -28,6 +28,11 @@ class Policy:
     def mode(self, path: Path) -> Mode:
         return next((self.rules[p] for p in (path, *path.parents) if p in self.rules), Mode.HIDDEN)
 
+    def hider(self, path: Path) -> Path | None:
+        """The folder or file whose rule hides it, if a rule does."""
+        place = next((p for p in (path, *path.parents) if p in self.rules), None)
+        return place if place and self.rules[place] is Mode.HIDDEN else None
+
     def allow(self, mode: Mode, paths: Iterable[Path]) -> None:
         """Never narrows what is allowed already."""
         for path in filter(os.path.exists, paths):

@@ -31,6 +31,7 @@ from piyaz_gql.runner.sandbox.tools import Tools
 _LEADS_TO_SECRETS = re.compile(
     r"DBUS_SESSION_BUS_ADDRESS|DOCKER_HOST|GIT_CONFIG_(COUNT|PARAMETERS|VALUE_\d+)|\w+_ASKPASS"
 )
+_SCRIPTS = ".cjs .jar .js .mjs .pl .py .rb .sh .ts".split()
 _TRIAL = 'echo > inside && ! cat "$0" && ! (echo > "$0") && echo confined'
 _TRIAL_SECONDS = 60
 
@@ -91,7 +92,7 @@ class _Confining(Sandbox):
             policy = self._policy.copy()
             policy.allow(Mode.WRITE, [folder, temporary, *access.writable])
             policy.protect(access.read_only)
-            _allow_named_files(policy, program, command[1:])
+            _allow_named_programs(policy, program, command[1:])
             wrapper = self._enforcer.wrap(policy, cwd, cleanup)
             ours = {n: v for n, v in self._tools.variables(temporary).items() if n not in passed}
 
@@ -209,9 +210,14 @@ def _locate(name: str, cwd: Path, environment: Mapping[str, str]) -> Path:
     raise OSError(code, os.strerror(code))
 
 
-def _allow_named_files(policy: Policy, program: Path, arguments: Sequence[str]) -> None:
-    """The user chose these, as in `python ~/agent.py`, unless a command could have replaced one."""
+def _allow_named_programs(policy: Policy, program: Path, arguments: Sequence[str]) -> None:
+    """As in `python ~/agent.py`. Only programs, since a cloned piyaz.toml may name any file."""
     files = [Path(word) for word in arguments if os.path.isabs(word) and os.path.isfile(word)]
+    home = real(Path.home())
     for path in (program, *files):
-        if all(policy.mode(real(folder)) is not Mode.WRITE for folder in path.parents):
-            policy.allow(Mode.READ, places.program(path) if path == program else [path])
+        target = real(path)
+        is_program = os.access(target, os.X_OK) or target.suffix in _SCRIPTS
+        is_replaceable = any(policy.mode(real(folder)) is Mode.WRITE for folder in path.parents)
+        if is_program and not is_replaceable:
+            parts = places.program(path) if path == program else [path]
+            policy.allow(Mode.READ, [it for it in parts if policy.hider(real(it)) in (None, home)])
