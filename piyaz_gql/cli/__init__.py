@@ -8,6 +8,7 @@ import typer
 from typer.core import TyperGroup
 
 from piyaz_gql import __version__
+from piyaz_gql.cli.insecure import offer_insecure
 from piyaz_gql.cli.output import tell
 from piyaz_gql.client import Failure
 
@@ -52,6 +53,10 @@ MODULES = {
 
 
 class _Sectioned(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        offer_insecure(self)
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, MODULES))
         for heading, section in SECTIONS.items():

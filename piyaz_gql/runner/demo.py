@@ -8,11 +8,15 @@ from itertools import count
 from pathlib import Path
 
 from piyaz_gql.client import Client, ExitCode, Json, Refused
-from piyaz_gql.runner.git import Git
+from piyaz_gql.config.profiles import Profile, Profiles
+from piyaz_gql.runner.endings import Ending
+from piyaz_gql.runner.git.checkout import user_environment
+from piyaz_gql.runner.git.command import Git
 from piyaz_gql.runner.options import Options
-from piyaz_gql.runner.repository import user_environment
-from piyaz_gql.runner.run import Ending, run
-from piyaz_gql.runner.workshop import Screen, Workshop
+from piyaz_gql.runner.place import Place
+from piyaz_gql.runner.run import run
+from piyaz_gql.runner.screen import Screen
+from piyaz_gql.runner.trial import trial_folder
 
 NO_MODEL = "No model was used: the agents and the reviewer are scripts."
 
@@ -40,7 +44,15 @@ _TASKS: dict[str, tuple[str, str, dict[str, str]]] = {
 }
 
 
-def run_demo(options: Options, screen: Screen, pace: float) -> Ending:
+def demo_profiles(pace: float) -> Profiles:
+    script = sys.executable, "-I", str(Path(__file__).with_name("demo_agent.py"))
+    return Profiles(
+        Profile(name="script", command=(*script, "implement", str(pace))),
+        Profile(name="reviewing script", command=(*script, "review", str(pace / 2))),
+    )
+
+
+def run_demo(options: Options, screen: Screen) -> Ending:
     client = Client(options.url, options.token)
     Git(Path.cwd(), user_environment(options.token)).check_version()
     project = _new_project(client)
@@ -49,36 +61,34 @@ def run_demo(options: Options, screen: Screen, pace: float) -> Ending:
     Git(folder, user_environment(options.token))("init", "--quiet", "-b", "main", checkout.name)
     screen.say(f"{NO_MODEL}\nWatch them at {client.url}/?project={project}")
 
-    script = [sys.executable, "-I", str(Path(__file__).with_name("demo_agent.py"))]
     tests = f"{shlex.quote(sys.executable)} -B -m unittest"
+    work_dir = options.commands.work_dir or folder / "work"
     options = replace(
         options,
         project=project,
-        checkout=checkout,
-        agent=[*script, "implement", str(pace)],
-        reviewer=[*script, "review", str(pace / 2)],
+        commands=replace(options.commands, started_in=checkout, work_dir=work_dir),
         agents=3,
         check=tests,
-        work_dir=options.work_dir or folder / "work",
     )
-    shop = Workshop(options, screen)
-    ending = run(shop)
+    place = Place(options)
+    ending = run(place, screen)
     if ending.exit_code or options.max_tasks:
         return replace(ending, summary=f"{ending.summary}\n{NO_MODEL}\n")
-    return _try_it(shop, ending, tests)
+    return _try_it(place, ending, tests)
 
 
-def _try_it(shop: Workshop, ending: Ending, tests: str) -> Ending:
+def _try_it(place: Place, ending: Ending, tests: str) -> Ending:
     """The checkout is the demo's own, so it takes the work as a user would."""
-    shop.repository.git("merge", "--quiet", "--ff-only", shop.target.name)
-    checkout, said = shop.options.checkout, [f"The demo has done that in {shop.options.checkout}."]
-    with shop.new_log(f"{shop.project['identifier']}-0", "demo") as log:
+    checkout = place.workspace.checkout
+    checkout.git("merge", "--quiet", "--ff-only", place.target.name)
+    said = [f"The demo has done that in {checkout.top}."]
+    with trial_folder(place.options.commands) as folder:
         for script in (f"{shlex.quote(sys.executable)} -B till.py tea cake", tests):
-            ended = shop.processes.run(shlex.split(script), checkout, log, shop.stopping, {})
-            if ended.problem:
-                return Ending(ExitCode.FAILED, ending.summary, ended.explain(script))
+            if (ended := folder.run_script(script, place.stopping)).problem:
+                return Ending(ExitCode.FAILED, ended.explain(script), ending.summary)
             said.append(f"$ {script}\n{ended.output}")
-    return Ending(0, "\n".join([ending.summary, *(f"{part}\n" for part in [*said, NO_MODEL])]))
+    summary = "\n".join([ending.summary, *(f"{part}\n" for part in [*said, NO_MODEL])])
+    return replace(ending, summary=summary)
 
 
 def _new_project(client: Client) -> str:

@@ -8,48 +8,48 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from piyaz_gql.runner.folders.saving import Draft, Saved
 from piyaz_gql.runner.report import Report
 
-
-class Draft(BaseModel):
-    """A worktree that may hold work which is not yet on its branch."""
-
-    worktree: str
-    branch: str
-    base: str
-    start: str
-    message: str
-    setup_files: dict[str, int]
+FORMAT = 2
 
 
 class Result(BaseModel):
     """Of an agent that ended well, so that it need not run again."""
 
-    report: Report | None
-    stdout: str
+    report: Report | None = None
+    last_words: str = ""
+    refusal: str | None = None  # why its report could not be read
+    refused_text: str = ""
 
 
 class Entry(BaseModel):
+    format: int = FORMAT
     # Written before the claim is asked for, and its idempotency key: asking again finds the token.
     id: str = Field(default_factory=lambda: secrets.token_hex(12))
     request: dict[str, Any]
     ref: str = ""
     token: str = ""
-    base: str = ""  # the target's commit when the agent started
-    start: str = ""  # the worktree's
     rounds: int = 0  # how often the agent was started under this claim
-    news: list[str] = []  # what changed under the task; the server says that only once
+    news: list[str] = []  # what it must be told; the server says what changed only once
+    follow_up: str | None = None  # why it runs again
+    earlier: Result | None = None  # of the run that the follow-up is about
+    was_asked_about_criteria: bool = False
+    reports_refused: int = 0
     draft: Draft | None = None
+    saved: Saved | None = None
     result: Result | None = None
+    submitted: str | None = None  # the commit that went to the queue, or to the reviewer
 
 
 class Journal:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
 
-    def entries(self) -> list[Entry]:
+    def stored(self) -> list[dict[str, Any]]:
+        """Oldest first, in whichever format each was written."""
         paths = sorted(self._folder.glob("*.json"), key=lambda path: path.stat().st_mtime)
-        return [Entry.model_validate(json.loads(path.read_text())) for path in paths]
+        return [json.loads(path.read_text()) for path in paths]
 
     def save(self, entry: Entry) -> None:
         unfinished = self._folder / f"{entry.id}.new"

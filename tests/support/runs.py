@@ -23,6 +23,7 @@ for script in "$REF.$ROLE.$TURN" "$REF.$ROLE" "default.$ROLE"; do
   if [ -e "$DESK/$script" ]; then . "$DESK/$script"; exit; fi
 done
 """
+NEEDS_PERSON = 5
 BUILD = 'echo "$REF" > "$REF.txt"'
 HANG = 'echo $$ >> "$DESK/pids"; signal started; sleep 600'
 
@@ -55,6 +56,7 @@ class Bench:
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_CONFIG_NOSYSTEM": 1,
             "DESK": self.desk,
+            "PIYAZ_GQL_NO_SANDBOX": 1,  # the agents write to the desk, and name their own pids
         }
         for role in ("agent", "reviewer"):
             (self.desk / role).write_text(_AGENT)
@@ -75,6 +77,7 @@ class Bench:
 
     def commit(self, files):
         for name, text in files.items():
+            (self.checkout / name).parent.mkdir(parents=True, exist_ok=True)
             (self.checkout / name).write_text(text)
         self.git("add", "--all")
         self.git("commit", "--quiet", "-m", "By hand")
@@ -126,17 +129,35 @@ class Bench:
         return self.git("ls-tree", "-r", "--name-only", revision).splitlines()
 
     def landed(self, project):
-        """The refs of the merges on the target, oldest first."""
-        log = "log", "--first-parent", "--merges", "--reverse", "--format=%s", f"piyaz/{project}"
-        return [subject.split()[1].rstrip(":") for subject in self.git(*log).splitlines()]
+        """The refs of the tasks' commits on the target, oldest first."""
+        trailers = "--format=%(trailers:key=Task,valueonly)"
+        return self.git("log", "--first-parent", "--reverse", trailers, f"piyaz/{project}").split()
+
+    def show(self, project, path):
+        return self.git("show", f"piyaz/{project}:{path}")
+
+    def set_aside(self, name):
+        return list(self.settings["XDG_STATE_HOME"].glob(f"**/uncommitted/*/{name}"))
 
     def logs(self, ref):
-        return sorted(self.settings["XDG_STATE_HOME"].glob(f"**/logs/{ref}-*.log"))
+        return sorted(self.settings["XDG_STATE_HOME"].glob(f"**/logs/{ref}-*-agent.log"))
 
     def is_tidy(self):
         state = self.settings["XDG_STATE_HOME"]
-        left = [path for name in ("worktrees", "claims") for path in state.glob(f"**/{name}/*")]
+        left = [
+            path
+            for name in ("folders", "worktrees", "claims")
+            for path in state.glob(f"**/{name}/*")
+        ]
         return not left and str(state) not in self.git("worktree", "list")
+
+
+def notes(api, ref):
+    return [past["note"] for past in api.task(ref, "pastAttempts { note }")["pastAttempts"]]
+
+
+def status(api, ref):
+    return api.task(ref, "status")["status"]
 
 
 def ends(process, code=0):

@@ -8,6 +8,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
+_BESIDE_THE_WORK = {"runReport", "runnerReport", "tokenCreate", "tokenRenew", "tokenRevoke"}
 # Counts a step, and kills the runner if it is the chosen one.
 _STEP = """#!/bin/sh
 echo "$1" >> "$DESK/steps"
@@ -19,7 +20,7 @@ fi
 """
 _GIT = """#!/bin/sh
 for word; do
-  case $word in worktree|reset|add|update-ref|push)
+  case $word in read-tree|unpack-objects|update-ref|push)
     "$DESK/step" "before git $word" || exit
     {git} "$@"; status=$?
     "$DESK/step" "after git $word"
@@ -60,7 +61,8 @@ class _Handler(BaseHTTPRequestHandler):
 
             if given := request["variables"].get("input"):
                 name = request["query"].partition("{")[2].partition("(")[0].strip()
-                answer = self.server.around(name, given, send)
+                is_aside = name in _BESIDE_THE_WORK or given.get("preview")
+                answer = send() if is_aside else self.server.around(name, given, send)
             else:
                 answer = send()
             if answer is not None:

@@ -8,29 +8,14 @@ from contextlib import suppress
 
 import pytest
 from support.client import refs
-from support.runs import BUILD, HANG, Bench, ends, is_alive, report
+from support.runs import BUILD, HANG, NEEDS_PERSON, Bench, ends, is_alive, notes, report, status
 from support.servers import COMMAND, environment, eventually
-
-NEEDS_PERSON = 5
-
-
-@pytest.fixture
-def bench(tmp_path, api):
-    return Bench(tmp_path, api)
-
-
-def notes(api, ref):
-    return [past["note"] for past in api.task(ref, "pastAttempts { note }")["pastAttempts"]]
-
-
-def status(api, ref):
-    return api.task(ref, "status")["status"]
 
 
 def test_each_task_of_a_diamond_starts_on_its_prerequisites_code(api, bench):
     project, t = api.graph("D>B>A D>C>A")
     api.update(t["A"], addCriteria=["Is built", "Is fast"], addFiles=["guess.txt"])
-    said = report(record="Made the base", decisions=["Use tabs"], checkedCriteria=["c1"])
+    said = report(record="Made the base", decisions=["Use tabs"], checkedCriteria=["c1", "c2"])
     bench.script(t["A"], BUILD, said)
     for name, needs in {"B": "A", "C": "A", "D": "ABC"}.items():
         checks = [f"test -f {t[need]}.txt" for need in needs]
@@ -42,9 +27,11 @@ def test_each_task_of_a_diamond_starts_on_its_prerequisites_code(api, bench):
     assert (landed[0], {*landed[1:3]}, landed[3:]) == (t["A"], {t["B"], t["C"]}, [t["D"]])
     assert set(bench.files(f"piyaz/{project}")) == {"shared.txt", *(f"{r}.txt" for r in landed)}
     base = api.task(t["A"], "branch commit files acceptanceCriteria { checked }")
-    assert bench.git("rev-parse", base["branch"]) == base["commit"]
+    message = bench.git("log", "-1", "--format=%B", base["commit"])
+    assert message == f"{t['A']}: Task A\n\nMade the base\n\nTask: {t['A']}"
+    assert bench.git("rev-list", "--count", f"main..piyaz/{project}") == "4"
     assert base["files"] == [f"{t['A']}.txt"]
-    assert [criterion["checked"] for criterion in base["acceptanceCriteria"]] == [True, False]
+    assert [criterion["checked"] for criterion in base["acceptanceCriteria"]] == [True, True]
     assert api.task(t["D"])["executionRecord"] == "Built D"
     (briefing,) = bench.inputs(t["B"])
     assert all(text in briefing for text in ("Made the base", "Use tabs", "report.json"))
@@ -84,7 +71,7 @@ def test_the_users_checkout_index_branches_and_worktrees_are_left_alone(api, ben
 
 def test_a_conflict_goes_back_to_the_agent_and_markers_never_land(api, bench):
     project, t = api.graph("A B")
-    bench.script(t["A"], "await b", "echo a > shared.txt")
+    bench.script(t["A"], "await b", "echo a > shared.txt", report(record="Wrote an a"))
     bench.script(t["B"], "signal b", "await a", "echo b > shared.txt", turn=1)
     bench.script(t["B"], "git status --short | grep -q 'UU shared.txt'", BUILD, turn=2)
     bench.script(t["B"], "grep -q '^<<<<<<<' shared.txt", "echo ab > shared.txt", turn=3)
@@ -96,6 +83,7 @@ def test_a_conflict_goes_back_to_the_agent_and_markers_never_land(api, bench):
 
     conflict, markers = notes(api, t["B"])[:2]
     assert "conflicts" in conflict and "- shared.txt" in conflict
+    assert f"- {t['A']}: Task A" in conflict and "Wrote an a" in conflict
     assert "markers" in markers and "- shared.txt" in markers
     assert ["left conflicts" in text for text in bench.inputs(t["B"])] == [False, True, True]
     assert bench.git("show", f"piyaz/{project}:shared.txt") == "ab"
@@ -129,13 +117,13 @@ def test_work_lands_only_after_the_reviewer_approves(api, bench, project):
     look = 'test "$(git diff --name-only $PIYAZ_GQL_RANGE)" = work.txt'
     bench.script(ref, look, meddle, report(verdict="approve"), role="reviewer", turn=3)
 
-    bench.work(project, *bench.reviewer, "--check", 'echo >> "$DESK/checks"')
+    bench.work(project, *bench.reviewer, "--check", 'echo "$PIYAZ_GQL_TASK" >> "$DESK/checks"')
 
     assert "Count to two" in bench.inputs(ref)[1]
     assert len(bench.inputs(ref, "reviewer")) == 3
     assert bench.git("show", f"piyaz/{project}:work.txt") == "2"
     assert (status(api, ref), bench.landed(project)) == ("DONE", [ref])
-    assert (bench.desk / "checks").read_text() == "\n\n"  # once for each submission
+    assert (bench.desk / "checks").read_text().split() == [ref, ref]  # once for each submission
 
 
 def test_what_a_person_approves_is_landed_or_else_reopened(api, bench):
@@ -238,7 +226,8 @@ def test_a_stale_task_is_run_again_with_what_changed(api, bench, project):
 
 def test_a_prerequisite_added_during_the_check_is_waited_for(api, bench, project):
     ref = api.new_task(project)
-    check = ': > "$DESK/checking"; until [ -e "$DESK/added" ]; do sleep 0.05; done'
+    wait = ': > "$DESK/checking"; until [ -e "$DESK/added" ]; do sleep 0.05; done'
+    check = f'[ -z "$PIYAZ_GQL_TASK" ] || {{ {wait}; }}'
 
     with bench.running(project, "--check", check) as runner:
         bench.wait_for("checking")
@@ -316,60 +305,77 @@ def test_100_mb_of_output_fill_neither_memory_nor_disk(api, bench, project):
 
 
 def test_agents_that_use_git_for_themselves_lose_nothing(api, bench):
-    project, t = api.graph("A B C D E")
+    project, t = api.graph("A B C D E F")
     commit = "git add --all --force; git commit -qm 'My own'"
     bench.script(t["A"], "touch a1", report(record="Done"), commit, "touch a2")
     bench.script(t["B"], "git switch -qc mine", "touch b1", commit, "touch b2")
     bench.script(t["C"], "touch c1", "git add c1", "git commit -q --amend -m Rewritten")
-    bench.script(t["D"], "rm .git", "touch d1")
+    bench.script(t["D"], "rm -r .git", "touch d1")
     bench.script(t["E"], "git switch -qc from-main main", "touch e1")
+    bench.script(t["F"], "touch f1", commit, "git switch -q main")
 
     bench.work(project)
 
-    assert bench.files(f"piyaz/{project}") == "a1 a2 b1 b2 c1 d1 e1 shared.txt".split()
-    assert bench.git("log", "--format=%s", f"piyaz/{project}").count("My own") == 2
-    assert bench.git("log", "-1", "--format=%s", "mine") == "My own"
+    assert bench.files(f"piyaz/{project}") == "a1 a2 b1 b2 c1 d1 e1 f1 shared.txt".split()
+    assert "My own" not in bench.git("log", "--all", "--format=%s")
+    assert bench.git("branch", "--list", "mine", "from-main") == ""
     assert bench.is_tidy()
 
 
-def test_files_that_cannot_be_committed_are_set_aside(api, bench, project):
+def test_a_nested_repository_is_set_aside_and_the_rest_lands(api, bench, project):
     ref = api.new_task(project)
-    bench.script(ref, "git init -q inner", "echo precious > inner/file")
+    nested = "git init -q inner", "echo precious > inner/file", "git worktree add -q .side/one"
+    bench.script(ref, *nested, BUILD)
 
-    bench.work(project, "--max-tasks", 1)
+    assert "- inner/" in bench.work(project)
 
-    (folder,) = re.findall(r"Its files are in (.*)\.$", api.task(ref)["handoverNote"])
-    assert (bench.folder / folder / "inner" / "file").read_text() == "precious\n"
+    assert bench.files(f"piyaz/{project}") == [f"{ref}.txt", "shared.txt"]
+    assert [path.read_text() for path in bench.set_aside("inner/file")] == ["precious\n"]
+    assert bench.is_tidy()
 
 
-def test_failed_attempts_are_released_with_the_reason(api, bench, project):
+def test_a_refused_report_goes_back_to_the_same_attempt(api, bench, project):
     ring = [{"key": a, "title": a, "dependsOn": [{"key": b}]} for a, b in ("xy", "yx")]
     failures = {
-        "exited with status 3": "echo Out of ideas >&2; exit 3",
         "Invalid JSON": "report '{\"record\": '",
         "checked_criteria": report(checked_criteria=["c1"]),
         "no criterion": report(record="Unwanted", checkedCriteria=["c9"]),
         "ring": report(record="Unwanted", subtasks=ring),
         "must be a file": 'mkfifo "$PIYAZ_GQL_REPORT"',
-        "changed nothing": "true",
     }
     tasks = {reason: api.new_task(project) for reason in failures}
     for reason, ref in tasks.items():
-        bench.script(
-            ref, "touch $REF.half" if reason != "changed nothing" else "", failures[reason]
-        )
-        bench.script(ref, BUILD, turn=2)
-        bench.script(ref, BUILD, turn=3)
+        bench.script(ref, BUILD, failures[reason], turn=1)
+        bench.script(ref, "cat .piyaz-gql/*.json || true", report(mood="Good"), turn=2)
+
+    bench.work(project, "--agents", 2)
 
     for reason, ref in tasks.items():
-        api.update(ref, addTags=[ref])
-        bench.work(project, "--tags", ref)
-        assert reason in notes(api, ref)[0]
-        assert api.task(ref, "attempts executionRecord") == {"attempts": 2, "executionRecord": None}
-
-    assert "Out of ideas" in bench.inputs(tasks["exited with status 3"])[1]
-    assert sum(name.endswith(".half") for name in bench.files(f"piyaz/{project}")) == 6
+        assert reason in bench.inputs(ref)[1]
+        assert api.task(ref, "attempts status") == {"attempts": 1, "status": "DONE"}
+        assert "'mood' is unknown" in bench.logs(ref)[0].read_text()
+    assert '"Unwanted"' in bench.logs(tasks["ring"])[0].read_text()
     assert api.project(project, "progress { total }")["progress"]["total"] == len(tasks)
+
+
+def test_failed_attempts_are_released_with_the_reason(api, bench):
+    project, t = api.graph("A B C")
+    bench.script(t["A"], "touch half", "echo Out of ideas >&2; exit 3", turn=1)
+    bench.script(t["B"], "true", turn=1)
+    for turn in (1, 2, 3):
+        bench.script(t["C"], "touch c", "report nonsense", turn=turn)
+
+    bench.work(project)
+
+    reasons = {"A": "exited with status 3", "B": "changed nothing", "C": "Invalid JSON"}
+    for name, reason in reasons.items():
+        assert reason in notes(api, t[name])[0]
+        assert api.task(t[name], "attempts executionRecord") == {
+            "attempts": 2,
+            "executionRecord": None,
+        }
+    assert "Out of ideas" in bench.inputs(t["A"])[1]
+    assert "half" in bench.files(f"piyaz/{project}")
 
 
 def test_a_task_that_always_fails_is_left_to_a_person(api, bench):
@@ -401,8 +407,9 @@ def test_a_check_that_fails_without_any_work_too_stops_the_run(api, bench):
     output = bench.work(project, "--check", "no-such-program -q", code=1)
 
     assert f"as piyaz/{project} does without it" in output
-    assert [len(bench.inputs(t[name])) for name in "CD"] == [1, 0]
-    assert api.task(t["C"], "status attempts") == {"status": "PLANNED", "attempts": 0}
+    assert f"On piyaz/{project} as it is, the check `no-such-program -q` exited" in output
+    assert {status(api, ref) for ref in t.values()} == {"PLANNED"}
+    assert {api.task(ref, "attempts")["attempts"] for ref in t.values()} == {0}
     assert bench.is_tidy()
 
 
@@ -505,7 +512,7 @@ def test_finished_tasks_are_not_reopened_from_the_wrong_repository(api, bench, t
     assert bench.git("ls-remote", "origin") == ""
     other = Bench(tmp_path / "other", api)
 
-    assert "HEAD lacks that work" in other.work(project, code=1)
+    assert f"lacks the work of {ref}" in other.work(project, code=1)
     other.git("branch", f"piyaz/{project}")
     assert "--remote" in other.work(project, code=1)
 
@@ -536,7 +543,7 @@ def test_a_dry_run_shows_the_next_task_and_changes_nothing(api, bench, project):
 
     output = bench.work(project, "--dry-run", "--agent", "claude", agent=["--model", "x"])
 
-    assert "claude --print --permission-mode acceptEdits --model x" in output
+    assert re.search(r"claude --print .* --model x\n", output)
     assert f"# {ref}: Ours" in output and "report.json" in output
     assert (api.revision(project), bench.git("branch")) == (revision, "* main")
     assert not bench.settings["XDG_STATE_HOME"].exists()
@@ -547,12 +554,14 @@ def test_a_dry_run_shows_the_next_task_and_changes_nothing(api, bench, project):
     [
         ([], [], "Name an agent"),
         ([], ["./absent"], "no program './absent'"),
-        (["--agent", "other"], [], "claude, codex, gemini"),
+        (["--agent", "other"], [], "claude, codex"),
         (["--into", "main"], None, "checked out"),
         (["--into=--force"], None, "name of a branch"),
         (["--remote=--upload-pack=x"], None, "no remote"),
         (["--timeout", "soon"], None, "--timeout"),
         (["--work-dir", "inside"], None, "inside the checkout"),
+        (["--base", "absent"], None, "no branch 'absent'"),
+        (["--copy", "../desk/*"], None, "outside the checkout"),
     ],
 )
 def test_a_mistake_is_named_before_anything_is_claimed(

@@ -8,11 +8,6 @@ from support.runs import BUILD, HANG, Bench, ends, is_alive, report
 from support.tripwire import LosesAnswers, Tripwire
 
 
-@pytest.fixture
-def bench(tmp_path, api):
-    return Bench(tmp_path, api)
-
-
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_ctrl_c_ends_the_agents_keeps_the_work_and_releases_the_claims(api, bench, number):
     project, t = api.graph("A B")
@@ -51,14 +46,14 @@ def test_after_kill_9_the_old_agent_is_ended_and_its_work_taken_up(api, bench, p
 
     assert not any(map(is_alive, bench.pids())) and bench.is_tidy()
     assert api.task(ref, "status attempts") == {"status": "DONE", "attempts": 1}
-    assert "My own" in bench.git("log", "--format=%s", f"piyaz/{project}")
+    assert {"one", "two"} < set(bench.files(f"piyaz/{project}"))
 
 
 @pytest.mark.parametrize("is_shared", [False, True], ids=["alone", "reviewed and pushed"])
 def test_kill_9_at_each_step_loses_nothing_and_lands_nothing_twice(api, bench, project, is_shared):
     """Each task of a queue has the runner killed at another step. The next run goes on."""
     arguments = [project, "--tags", "queue", "--check", 'git rev-parse HEAD: >> "$DESK/passed"']
-    arguments[-1] += '; "$DESK/step" check'
+    arguments[-1] += '; [ -z "$PIYAZ_GQL_TASK" ] || "$DESK/step" check'
     if is_shared:
         bench.add_remote(bench.folder / "remote.git")
         arguments += ["--remote", "origin", *bench.reviewer]
@@ -99,7 +94,7 @@ def test_kill_9_at_each_step_loses_nothing_and_lands_nothing_twice(api, bench, p
         assert task == {"status": "DONE", "attempts": 1, **built}
         assert {f"{ref}.{turn + 1}" for turn in range(len(bench.inputs(ref)))} <= files
     assert api.project(project, "progress { total }")["progress"]["total"] == 2 * len(queue)
-    trees = bench.git("log", "--first-parent", "--merges", "--format=%T", target).split()
+    trees = bench.git("log", "--format=%T", f"main..{target}").split()
     assert set(trees) <= set((bench.desk / "passed").read_text().split())
     if is_shared:
         assert bench.git("rev-parse", target) in bench.git("ls-remote", "origin", target)

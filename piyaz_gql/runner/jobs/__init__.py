@@ -1,0 +1,1 @@
+"""One claim each: building a task, or reviewing one."""

@@ -1,0 +1,1 @@
+"""All that decides whether and when work reaches the target."""
