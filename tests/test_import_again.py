@@ -336,3 +336,15 @@ def test_times_and_deferrals_follow_the_file(api):
     assert again(api, project, content) == {}
     again(api, project, content.replace("2999", "2001"))
     assert api.task(f"{project}-4", "state") == {"state": "READY"}
+
+
+def test_a_task_that_left_the_file_is_not_handed_out_until_it_is_back_or_let_go(api):
+    whole = beads(issue("a", status="closed"), issue("b"), issue("c"))
+    project = first(api, whole)
+    without = beads(issue("a", status="closed"), issue("b", status="tombstone"))
+    assert again(api, project, without, dryRun="true") == again(api, project, without)
+    assert api.claim(project)["task"] is None
+    api.update(f"{project}-3", status="PLANNED")
+    assert again(api, project, without).keys() == {"left"}
+    again(api, project, whole)
+    assert api.task(f"{project}-2", "state handoverNote") == {"state": "READY", "handoverNote": None}

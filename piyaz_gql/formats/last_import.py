@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from piyaz_gql.formats.plan import ImportedEdge, ImportedTask, ImportPlan
-from piyaz_gql.model.enums import EdgeType
+from piyaz_gql.model.enums import EdgeType, TaskStatus
 from piyaz_gql.model.records import Task
 
 PLAIN_FIELDS = (
@@ -62,6 +62,10 @@ class LastImport:
         known = zip(FIELDS, parts[1].split(","), strict=False)
         digests = dict.fromkeys(FIELDS, "") | dict(known)
         return cls(digests, parts[2], int(parts[3] or 0) or None, set(map(int, parts[4].split())))
+
+    @property
+    def is_planned(self) -> bool:
+        return self.digests["status"] == digest(TaskStatus.PLANNED)
 
     def __str__(self) -> str:
         edges = " ".join(map(str, sorted(self.edges)))

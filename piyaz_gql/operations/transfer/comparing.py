@@ -1,6 +1,6 @@
 """Works out what one batch of a repeated import has to do. It writes nothing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,6 +8,7 @@ from piyaz_gql.database.connection import Runner
 from piyaz_gql.formats import difference
 from piyaz_gql.formats.bundle import task_of
 from piyaz_gql.formats.difference import Difference, Item, WantedEdge
+from piyaz_gql.formats.holds import held_note
 from piyaz_gql.formats.last_import import FileTask, LastImport, digest
 from piyaz_gql.formats.plan import ImportedTask, ImportPlan
 from piyaz_gql.model import epics
@@ -20,11 +21,13 @@ from piyaz_gql.operations.transfer import batches
 from piyaz_gql.operations.transfer.matching import Match, ProjectIndex
 from piyaz_gql.operations.transfer.reports import Action, entry
 
+_LEFT_NOTE = held_note("It is no longer in its source.")
+
 
 @dataclass
 class Batch:
     stated: list[FileTask]
-    leavers: list[int]  # tasks that have left the file, while their parents are still in it
+    leavers: list[int]  # tasks that have left the file, and may have to be held or to leave a parent
     # Only in the first of several rounds: the parents with children in a later batch.
     incomplete: set[int] | None = None
 
@@ -68,7 +71,7 @@ class Comparer:
             elif number in stored:  # or it was deleted a moment ago
                 compared.append(self._stored(stated, numbers, *stored[number], now, batch))
         left = (stored[number][0] for number in batch.leavers if number in stored)
-        return [*compared, *filter(None, map(_leaver, left))]
+        return [*compared, *filter(None, (_leaver(task, self._positions) for task in left))]
 
     async def _numbers(self, runner: Runner, project: Project, stated: list[FileTask]) -> list[int]:
         numbers, ids = self.numbers.copy(), self.plan.ids
@@ -209,12 +212,20 @@ def _for_now(
     return wanted if here in FINISHED or wanted == TaskStatus.DRAFT else here
 
 
-def _leaver(task: Task) -> ComparedTask | None:
-    """Its parent no longer waits for it in the source, so it does not here."""
+def _leaver(task: Task, staying: Container[int]) -> ComparedTask | None:
+    """Its source no longer hands it out, and no parent there waits for it. So it is here."""
     if not (remembered := LastImport.read(task.imported)):
         return None
-    is_unmoved = remembered.parent and remembered.parent == task.parent_number
-    move = Item("parent", remembered.parent, None) if is_unmoved else None
-    return ComparedTask(
-        0, task, task.external_id or "", Difference(replace(remembered, parent=None), move=move)
-    )
+    found = Difference(remembered)
+    if remembered.parent and remembered.parent in staying:
+        if remembered.parent == task.parent_number:
+            found.move = Item("parent", remembered.parent, None)
+        remembered.parent = None
+    would_be_let_go = found.move and task.has_blockers
+    if task.status == TaskStatus.PLANNED and (remembered.is_planned or would_be_let_go):
+        found.fields.append(Item("status", task.status, TaskStatus.DRAFT))
+        if not task.handover_note:
+            found.fields.append(Item("handover_note", None, _LEFT_NOTE))
+        # So it follows the file if it comes back, and stays free once a person has let it go.
+        remembered.digests |= {item.field: digest(item.file) for item in found.fields}
+    return ComparedTask(0, task, task.external_id or "", found)

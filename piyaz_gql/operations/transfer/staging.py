@@ -21,7 +21,6 @@ from piyaz_gql.operations.tasks import plans, updates
 from piyaz_gql.operations.tasks.consequences import apply_changes
 from piyaz_gql.operations.transfer.comparing import ComparedTask
 
-_LEFT_NOTE = held_note("It has left its source, and with that the parent it waited for.")
 
 
 async def stage(write: Write, batch: Sequence[ComparedTask]) -> None:
@@ -115,8 +114,6 @@ async def _admit(
 
 def _change(write: Write, one: ComparedTask, before: Task) -> None:
     task = one.task
-    if not one.position and before.has_blockers and task.state == TaskState.READY:
-        _hold_back(one)
     values = {item.field: item.file for item in one.difference.fields}
     changes = _edit(task, values, write.now)
     if task.parent_number != before.parent_number:
@@ -131,15 +128,6 @@ def _take_status_as_imported(one: ComparedTask) -> None:
     one.task.needs_worker = False  # somebody may be on it in the source
     if one.source:
         take_times(one.task, one.source)
-
-
-def _hold_back(one: ComparedTask) -> None:
-    """Leaving the file must not be what makes a task ready."""
-    task, found = one.task, one.difference
-    found.fields.append(Item("status", task.status, TaskStatus.DRAFT))
-    if not task.handover_note:
-        found.fields.append(Item("handover_note", None, _LEFT_NOTE))
-    found.remembered.digests |= {item.field: digest(item.file) for item in found.fields}
 
 
 def _edit(task: Task, values: dict[str, Any], now: int) -> list[Change]:
