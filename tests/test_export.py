@@ -302,6 +302,7 @@ def test_the_export_of_format_1_still_opens_whole(api):
             assert decision.pop("provisional") is False
         assert old.items() <= new.items()
     assert api.task("FORMAT1-1", "state stale") == {"state": "IN_PROGRESS", "stale": True}
+    assert api.task("FORMAT1-3", "finishedAt")["finishedAt"].startswith("2026-12-25T21:10:06")
 
 
 VALUES = st.sampled_from([None, -1, 2**63, 1.5, "", "x", "x" * 9000, [], [None], [{}], {}, True])

@@ -347,4 +347,7 @@ def test_a_task_that_left_the_file_is_not_handed_out_until_it_is_back_or_let_go(
     api.update(f"{project}-3", status="PLANNED")
     assert again(api, project, without).keys() == {"left"}
     again(api, project, whole)
-    assert api.task(f"{project}-2", "state handoverNote") == {"state": "READY", "handoverNote": None}
+    assert api.task(f"{project}-2", "state handoverNote") == {
+        "state": "READY",
+        "handoverNote": None,
+    }

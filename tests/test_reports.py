@@ -62,7 +62,8 @@ def test_the_digest_has_one_entry_for_each_task_and_the_decisions_and_rules(api)
 
     text = digest(api, project, since)
     assert list(lists_in(text).items()) == [
-        ("Needs a person", [question, task["BACK"]]),  # the new rule made it stale
+        # The new rule made one stale, and the new decision made the other outdated.
+        ("Needs a person", [question, task["BACK"], task["OLD"]]),
         ("Finished", [task["FINISHED"]]),
         ("Sent back", [task["BACK"]]),
         ("Cancelled", [task["DROPPED"]]),

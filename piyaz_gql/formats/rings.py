@@ -4,19 +4,19 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
 
 from piyaz_gql.formats.fitting import check_count
-from piyaz_gql.model.graphs import adjacency, finishing_order, tangles
+from piyaz_gql.model.graphs import adjacency, finishing_order, strong_components
 
 Pair = tuple[int, int]  # a dependent and its prerequisite
 Neighbours = dict[int, list[int]]
 
-# Stops one huge tangle from holding the server. A ring of 100,000 tasks takes 1% of it.
+# Stops one huge component from holding the server. A ring of 100,000 tasks takes 1% of it.
 _SEARCH_STEPS = 10_000_000
 
 
 def ring_closers(kept: Collection[Pair], offered: Collection[Pair]) -> set[Pair]:
     """The offered edges to leave out: each would close a ring with the edges that stay.
 
-    `kept` holds no ring. Only edges inside a tangle are searched, so a sound file costs one walk.
+    `kept` holds no ring. Only edges inside a component are searched, so a sound file costs one walk.
     """
     if not offered:
         return set()
@@ -24,10 +24,10 @@ def ring_closers(kept: Collection[Pair], offered: Collection[Pair]) -> set[Pair]
     finish = {task: place for place, task in enumerate(finishing_order(prerequisites))}
     if all(finish[source] > finish[target] for source, target in chain(kept, offered)):
         return set()
-    tangle = tangles(prerequisites)
+    component = strong_components(prerequisites)
 
     def tangled(pairs: Iterable[Pair]) -> list[Pair]:
-        return [pair for pair in pairs if tangle[pair[0]] == tangle[pair[1]]]
+        return [pair for pair in pairs if component[pair[0]] == component[pair[1]]]
 
     def turn(pair: Pair) -> tuple[bool, int]:
         # Bottom up, a source has no dependents yet and its search ends at once. Edges that

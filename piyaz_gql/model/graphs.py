@@ -61,7 +61,7 @@ def finishing_order(onward: Mapping[Node, Sequence[Node]]) -> list[Node]:
     return finished
 
 
-def tangles(onward: Mapping[Node, Sequence[Node]]) -> dict[Node, Node]:
+def strong_components(onward: Mapping[Node, Sequence[Node]]) -> dict[Node, Node]:
     """Each node's strongly connected component, named by one of its members (Kosaraju)."""
     backward = adjacency((target, source) for source in onward for target in onward[source])
     component: dict[Node, Node] = {}

@@ -16,7 +16,7 @@ async def rings(
     adoptions: Sequence[Adoption],
     new_refs: Container[str],
 ) -> list[tuple[Path, list[int]]]:
-    """One ring for each tangle, by task number, with the place in the input of what closes it."""
+    """One ring for each component, by task number, with the place in the input of what closes it."""
     if len(dependencies) == 1 and not adoptions:
         source, target = dependencies[0].source, dependencies[0].target
         if source.ref in new_refs or target.ref in new_refs:
@@ -32,9 +32,9 @@ async def rings(
         arcs = epics.dependency_arcs(edge.source.number, edge.target.number)
         proposed |= dict.fromkeys(arcs, edge.at)
     every = [*proposed, *await _stored_arcs(write, dependencies, adoptions, new_refs)]
-    tangle = graphs.tangles(graphs.adjacency(every))
-    closers = {tangle[a]: (a, b) for a, b in proposed if tangle[a] == tangle[b]}
-    within = graphs.adjacency((a, b) for a, b in every if tangle[a] == tangle[b])
+    component = graphs.strong_components(graphs.adjacency(every))
+    closers = {component[a]: (a, b) for a, b in proposed if component[a] == component[b]}
+    within = graphs.adjacency((a, b) for a, b in every if component[a] == component[b])
     found = {
         proposed[a, b]: _tasks_of([a, *graphs.shortest_path(b, a, within)])
         for a, b in closers.values()

@@ -27,7 +27,9 @@ _LEFT_NOTE = held_note("It is no longer in its source.")
 @dataclass
 class Batch:
     stated: list[FileTask]
-    leavers: list[int]  # tasks that have left the file, and may have to be held or to leave a parent
+    leavers: list[
+        int
+    ]  # tasks that have left the file, and may have to be held or to leave a parent
     # Only in the first of several rounds: the parents with children in a later batch.
     incomplete: set[int] | None = None
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from neo4j.exceptions import ConstraintError
 
+from piyaz_gql.database import backfill
 from piyaz_gql.database.connection import Transaction
 from piyaz_gql.database.hidden_projects import HiddenProject
 from piyaz_gql.database.rows import edge_row, properties_of
@@ -170,6 +171,7 @@ async def _store(call: Call, bundle: Bundle) -> None:
         await _link_families(space, "parents", list(dict.fromkeys(bundle.parent_ids.values())))
         await _restore_runs(space, bundle)
         if bundle.version < VERSION:
+            await backfill.upgrade_project(call.database, project.id)
             await first_imports.upgrade_project(call.database, project)
         await space.transact(reveal)
     except (Refusal, ConstraintError) as error:

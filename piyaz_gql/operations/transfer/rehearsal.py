@@ -76,7 +76,7 @@ class Rehearsal:
 
 def _closing_rings(added: list[Link], arcs: list[Arc]) -> set[Link]:
     """One for each knot of rings: the last, with edges after parents, as the import chooses."""
-    knots, last = graphs.tangles(graphs.adjacency(arcs)), {}
+    knots, last = graphs.strong_components(graphs.adjacency(arcs)), {}
     for link in sorted(added, key=lambda link: link[1] is not None):
         task, kind, end = link
         arcs_of = epics.family_arcs if kind is None else epics.dependency_arcs

@@ -134,7 +134,11 @@ def _check_room(project: Project, match: Match, changed: _Changed) -> None:
 def _leavers(index: ProjectIndex, match: Match) -> list[int]:
     staying = set(match.numbers)
     remembered = ((number, LastImport.read(index.remembered.get(number))) for number in match.left)
-    return [number for number, last in remembered if last and (last.is_planned or last.parent in staying)]
+    return [
+        number
+        for number, last in remembered
+        if last and (last.is_planned or last.parent in staying)
+    ]
 
 
 class _Run:

@@ -6,13 +6,11 @@ from typing import Any
 
 from piyaz_gql.database.changes import Write
 from piyaz_gql.formats.bundle import take_times
-from piyaz_gql.formats.difference import Item, WantedEdge, Why
-from piyaz_gql.formats.holds import held_note
-from piyaz_gql.formats.last_import import digest
+from piyaz_gql.formats.difference import WantedEdge, Why
 from piyaz_gql.model import edits
 from piyaz_gql.model.checks import Problems
 from piyaz_gql.model.edits import Change
-from piyaz_gql.model.enums import EdgeType, TaskState, TaskStatus
+from piyaz_gql.model.enums import EdgeType
 from piyaz_gql.model.names import number_of, ref_of
 from piyaz_gql.model.records import Task
 from piyaz_gql.operations.edges import edge_rules, edges
@@ -20,7 +18,6 @@ from piyaz_gql.operations.edges.links import ENDPOINT, Adoption, Proposal
 from piyaz_gql.operations.tasks import plans, updates
 from piyaz_gql.operations.tasks.consequences import apply_changes
 from piyaz_gql.operations.transfer.comparing import ComparedTask
-
 
 
 async def stage(write: Write, batch: Sequence[ComparedTask]) -> None:
