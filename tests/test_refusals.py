@@ -73,6 +73,14 @@ def test_stale_or_blocked_work_is_approved_only_by_force(api, mutation, approval
         )
 
 
+def test_a_worker_that_has_split_its_task_cannot_call_it_done(api, project):
+    token = claim(api, ref := api.new_task(project))
+    api.new_task(project, parentId=ref)
+    caught_up = {"taskId": ref, "claimToken": token, "acknowledgeRevision": api.revision(project)}
+    assert api.refused("taskUpdate", **caught_up, status="DONE") == "TASK_NOT_READY"
+    api.do("taskUpdate", **caught_up, status="IN_REVIEW")
+
+
 def test_a_verdict_is_bound_to_the_version_that_was_shown(api, project):
     ref = api.new_task(project, status="IN_REVIEW", acceptanceCriteria=["One"])
     shown, approve = api.task(ref)["version"], {"taskId": ref, "verdict": "APPROVE"}

@@ -114,7 +114,7 @@ def stored(request, tmp_path_factory):
     release = check_out(request.param, tmp_path_factory.mktemp("release"))
     folder = tmp_path_factory.mktemp("upgrade")
     with (
-        Server(folder, "--example", command=COMMAND, PIYAZ_GQL_ADMIN_TOKEN=ADMIN, **release) as old,
+        Server(folder, "--example", PIYAZ_GQL_ADMIN_TOKEN=ADMIN, **release) as old,
         Api(old.url, ADMIN) as api,
     ):
         return SimpleNamespace(

@@ -45,7 +45,9 @@ def to_finishing(
     is_approval = (task.status, status) == (TaskStatus.IN_REVIEW, TaskStatus.DONE)
     if is_approval and version_seen not in (None, task.version):
         return Obstacle.CHANGED
-    is_handing_in = by_worker and status in HANDED_IN and status != task.status
-    if (is_approval or is_handing_in) and task.stale:
+    if not (is_approval or (by_worker and status in HANDED_IN and status != task.status)):
+        return None
+    if task.stale:
         return Obstacle.STALE
-    return Obstacle.BLOCKED if is_approval and task.has_blockers else None
+    # Blocked work may wait in review, where it lets nothing go.
+    return Obstacle.BLOCKED if status == TaskStatus.DONE and task.has_blockers else None

@@ -50,10 +50,12 @@ async def check_finishing(
         case Obstacle.STALE:
             raise await _stale(write, task, by_worker)
         case Obstacle.BLOCKED:
-            message = (
-                f"{task.ref} is blocked by {listed(await hints.blockers(write, task))}. "
+            advice = (
                 "Approve it once that is settled, or with force."
+                if task.status == TaskStatus.IN_REVIEW
+                else "Release it with a handover note, or set it IN_REVIEW."
             )
+            message = f"{task.ref} is blocked by {listed(await hints.blockers(write, task))}. {advice}"
             raise refusal(ErrorCode.TASK_NOT_READY, message, ["task_id"])
 
 
