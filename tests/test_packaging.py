@@ -1,5 +1,6 @@
 """What is shipped: the wheel, the pinned versions, the image and the compose file."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -17,7 +18,10 @@ import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from support.client import Api
-from support.servers import environment
+from support.first_repository import PLAN, new_repository
+from support.servers import environment, free_port
+
+from piyaz_gql.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())
@@ -62,24 +66,74 @@ def test_the_wheel_holds_every_file(source, wheel):
     assert {".cypher", ".lock", ".conf", ".toml", ".js"} <= {Path(f).suffix for f in expected}
 
 
-@pytest.mark.slow
-def test_an_installed_copy_serves_outside_the_checkout(wheel, new_server, tmp_path):
-    venv.create(tmp_path, symlinks=True)
-    python, command = tmp_path / "bin" / "python", tmp_path / "bin" / "piyaz-gql"
+@pytest.fixture
+def installed(wheel, tmp_path):
+    """The command, and the folder of its package."""
+    folder = tmp_path / "venv"
+    venv.create(folder, symlinks=True)
+    python = folder / "bin" / "python"
     pip("--python", python, "install", "--no-deps", "--no-index", wheel)
     # This lends our libraries but not their .pth files, so the checkout stays out of sight.
-    (packages,) = tmp_path.glob("lib/*/site-packages")
+    (packages,) = folder.glob("lib/*/site-packages")
     (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
     where = "import piyaz_gql.cypher as it; print(*it.__path__)"
-    found = subprocess.check_output([python, "-c", where], cwd=tmp_path, text=True)
+    found = subprocess.check_output([python, "-c", where], cwd=folder, text=True)
     assert Path(found.strip()).samefile(packages / "piyaz_gql" / "cypher")
+    return folder / "bin" / "piyaz-gql", packages / "piyaz_gql"
 
+
+@pytest.mark.slow
+def test_an_installed_copy_serves_outside_the_checkout(installed, new_server):
+    command, _ = installed
     with new_server("--example", command=[command]) as server, Api(server.url, server.token) as api:
         assert "SHOP-9" in api.context("SHOP-9")["markdown"]
         for page in ("/", "/graphql"):
             html = api.http.get(page).raise_for_status().text
             for script in re.findall(r'<script[^>]* src="([^"]+)"', html):
                 api.http.get(script).raise_for_status()
+
+
+SCRIPTED_CLAUDE = """#!/bin/sh
+cat > /dev/null
+cat "$STATE"/servers/* > "$PIYAZ_GQL_TASK.txt" 2> /dev/null
+echo built >> "$PIYAZ_GQL_TASK.txt"
+echo '{"type": "result", "subtype": "success", "is_error": false, "result": "Built it."}'
+"""
+
+
+@pytest.mark.slow
+def test_three_commands_take_a_repository_to_finished_work(installed, tmp_path):
+    command, package = installed
+    home, top, url = tmp_path / "home", tmp_path / "home" / "app", f"127.0.0.1:{free_port()}"
+    options = package / "cli" / "options.py"  # so that a developer's own server is never met
+    assert "127.0.0.1:8000" in options.read_text()
+    options.write_text(options.read_text().replace("127.0.0.1:8000", url))
+    (agent := command.with_name("claude")).write_text(SCRIPTED_CLAUDE)
+    agent.chmod(0o755)
+    new_repository(top)
+    variables = {k: v for k, v in environment().items() if not k.startswith("XDG_")}
+    variables |= {"HOME": str(home), "PATH": f"{command.parent}:{variables['PATH']}"}
+    variables["PIYAZ_GQL_CACHE_DIR"] = str(Settings().cache_dir)
+    variables["PIYAZ_GQL_STATE_DIR"] = variables["STATE"] = str(home / "state")
+
+    def run(line):
+        done = subprocess.run(
+            line.split(), cwd=top, env=variables, input="", capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    try:
+        assert "They pass" in run("piyaz-gql setup")
+        run(f"piyaz-gql import {PLAN} --into APP")
+        run("piyaz-gql work")
+        tasks = json.loads(run("piyaz-gql list APP --json"))
+        assert run("piyaz-gql token show").startswith("pgq_")
+    finally:
+        run("piyaz-gql stop")
+    assert tasks and {task["status"] for task in tasks} == {"DONE"}
+    (built,) = [it for it in run("git ls-tree --name-only piyaz/APP").split() if "APP-" in it]
+    assert run(f"git show piyaz/APP:{built}") == "built\n"  # and the sandbox hid the token
 
 
 @pytest.mark.parametrize("system", ["linux x86_64", "darwin arm64", "darwin x86_64", "win32 AMD64"])

@@ -6,6 +6,7 @@ from typing import Any
 from typer.core import TyperOption
 
 from piyaz_gql.client.address import INSECURE_VARIABLE
+from piyaz_gql.config.files import read_table, user_file
 
 
 def offer_insecure(command: Any) -> None:
@@ -25,5 +26,5 @@ def offer_insecure(command: Any) -> None:
 
 
 def _allow(context: object, option: object, is_wanted: bool) -> None:
-    if is_wanted:
+    if is_wanted or read_table(user_file()).get("insecure") is True:
         os.environ[INSECURE_VARIABLE] = "1"
