@@ -20,6 +20,7 @@ SECTIONS = {
         "editing": "add edit",
         "linking": "link unlink",
         "rules": "rule",
+        "setup": "setup",
     },
     "Reading": {
         "lists": "projects list search ready blocked path",
