@@ -107,13 +107,17 @@ def test_a_task_sent_back_from_review_is_taken_first(api):
     api.update(task["A"], claimToken=api.claim(project, "w")["claimToken"], status="IN_REVIEW")
     api.update(task["B"], priority="URGENT")
     sent_back = api.update(task["A"], status="IN_PROGRESS", handoverNote="No tests")["task"]
-    assert sent_back["claim"] == {"worker": "w", "expired": True}
+    assert sent_back["claim"] is None and api.task(task["A"], "needsWorker")["needsWorker"]
     assert taken(api.claim(project)) == task["A"]
 
 
-def test_a_task_imported_in_progress_is_taken_first(api):
+def test_a_task_imported_in_progress_waits_until_a_person_releases_it(api):
     lines = '{"id":"a","title":"A","status":"open"}\n{"id":"b","title":"B","status":"in_progress"}'
     project = api.import_file(lines).json()["project"]["identifier"]
+    assert api.claim(project)["task"]["externalId"] == "a"
+    assert api.claim(project)["task"] is None
+    assert api.every(project, "attention", "reason") == [{"reason": "UNCLAIMED"}]
+    api.update(f"{project}-2", status="PLANNED")
     assert api.claim(project)["task"]["externalId"] == "b"
 
 

@@ -107,11 +107,9 @@ def test_a_plans_parents_may_hold_no_ring_and_must_exist(api, project):
     assert api.revision(project) == 1
 
 
-@pytest.mark.parametrize("status", ["DRAFT", "CANCELLED"])
-def test_a_draft_or_cancelled_ancestor_parks_all_below_it(api, status):
+def test_a_draft_ancestor_parks_all_below_it(api):
     project, task = api.graph("", G="P", P="C D")
-    result = api.update(task["G"], status=status, executionRecord="Not this year")
-    assert codes(result, "hints") == ["OPEN_CHILDREN"] * (status == "CANCELLED")
+    assert api.update(task["G"], status="DRAFT")["hints"] == []
     assert blockers(api, task["C"]) == [task["G"]] and api.claim(project)["task"] is None
     assert api.every(project, "executionOrder", "wave")[0] == {"wave": 1}
     assert refs(api.update(task["G"], status="PLANNED")["nowReady"]) == [task["C"], task["D"]]
@@ -127,11 +125,12 @@ def test_finishing_a_parked_task_tells_its_parent_from_its_prerequisites(api, st
     assert (parked["code"], parked["taskRefs"]) == ("UNFINISHED_PREREQUISITES", [task["P"]])
 
 
-def test_a_cancelled_epic_holds_up_its_dependents_until_its_children_go_too(api):
-    _, task = api.graph("Y>P", P="C")
-    (hint,) = api.update(task["P"], status="CANCELLED", executionRecord="No")["hints"]
-    assert "hold up whatever depends on it" in hint["message"]
-    assert refs(api.update(task["C"], status="CANCELLED")["nowReady"]) == [task["Y"]]
+def test_a_cancelled_epic_lets_its_dependents_go_and_its_parent_finish(api):
+    _, task = api.graph("Y>P", G="P D(done)", P="C")
+    result = api.update(task["P"], status="CANCELLED", executionRecord="No")
+    assert refs(result["nowReady"]) == [task["Y"]]
+    assert codes(result, "hints") == ["OPEN_CHILDREN", "DEPENDENTS_AFFECTED"]
+    assert api.task(task["G"], "status") == {"status": "DONE"}
 
 
 def test_finishing_over_open_children_is_allowed_and_names_them(api):

@@ -105,8 +105,8 @@ def test_a_reviewer_that_hands_in_like_a_coder_is_refused_and_the_record_stays(
     assert api.task(ref, "executionRecord")["executionRecord"] == "Built\n\nRan it too"
 
 
-def test_whoever_sends_stale_work_back_is_told_to_leave_it_stale(api, project):
+def test_whoever_sends_stale_work_back_hears_that_its_worker_will_be_told(api, project):
     submit(api, ref := api.new_task(project))
     api.do("projectUpdate", projectId=project, addRules=[{"text": "Use tabs"}])
     (hint,) = api.do("reviewSubmit", taskId=ref, verdict="REQUEST_CHANGES", note="Tabs")["hints"]
-    assert hint["code"] == "STALE_CONTEXT" and "Leave acknowledging to them" in hint["message"]
+    assert hint["code"] == "STALE_CONTEXT" and "Its worker will be told" in hint["message"]

@@ -28,14 +28,15 @@ def look(api, work, arguments=""):
         ("A", {"description": "x"}, True, True),
         ("A", {"implementationPlan": "x"}, True, True),
         ("A", {"addCriteria": ["x"]}, True, True),
-        ("A", {"addDecisions": ["x"]}, False, True),
+        ("A", {"addDecisions": ["x"]}, True, True),
+        ("A", {"title": "x"}, True, True),
         ("B", {"prUrl": "https://example.com/1"}, False, True),
         ("B", {"addLinks": ["https://example.com/pull/1"]}, False, True),
         ("C", {"executionRecord": "x"}, False, True),
         ("X", {"executionRecord": "x"}, False, True),
         ("B", {"addLinks": ["https://example.com/docs"]}, False, False),
         ("B", {"title": "x", "description": "x", "addTags": ["x"]}, False, False),
-        ("A", {"title": "x", "priority": "CORE", "addFiles": ["x"]}, False, False),
+        ("A", {"priority": "CORE", "addFiles": ["x"]}, False, False),
         ("FAR", {"executionRecord": "x"}, False, False),
         ("DEP", {"description": "x", "status": "DONE"}, False, False),
         ("OTHER", {"status": "DONE", "executionRecord": "x"}, False, False),
@@ -89,12 +90,13 @@ def test_only_the_worker_is_told_to_acknowledge(api, work):
     (editors,) = api.update(work["A"], description="x")["hints"]
     (workers,) = api.update(work["A"], claimToken=work["token"], addTags=["x"])["hints"]
     assert editors["code"] == workers["code"] == "STALE_CONTEXT"
-    assert "Leave acknowledging to them" in editors["message"]
+    assert "Its worker will be told" in editors["message"]
     assert "send acknowledgeRevision" in workers["message"]
 
 
-def test_finishing_does_not_clear_it_and_a_new_claim_does(api, work):
+def test_finishing_by_force_does_not_clear_it_and_a_new_claim_does(api, work):
     api.update(work["B"], executionRecord="The schema changed")
-    assert api.update(work["A"], claimToken=work["token"], status="IN_REVIEW")["task"]["stale"]
+    forced = api.update(work["A"], claimToken=work["token"], status="IN_REVIEW", force=True)
+    assert forced["task"]["stale"]
     assert api.update(work["A"], status="IN_PROGRESS")["task"]["stale"]
     assert not api.do("claimAcquire", taskId=work["A"], worker="w")["task"]["stale"]

@@ -32,6 +32,8 @@ def work(api, project, name):
             api.do("questionAsk", "__typename", **held, text="Which way?")
         elif kind == "REVIEW":
             verdict = "REQUEST_CHANGES" if luck.random() < 0.25 else "APPROVE"
+            # An answer to an earlier reviewer's question has made it stale.
+            api.do("taskUpdate", "__typename", **held, acknowledgeRevision=api.revision(project))
             api.do("reviewSubmit", "__typename", **held, verdict=verdict, note="Seen")
         else:
             assert api.refused("taskUpdate", **held, status="DONE") == "REVIEW_REQUIRED"

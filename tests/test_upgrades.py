@@ -13,6 +13,9 @@ from support.releases import FIRST_RELEASE, LAST_RELEASE, check_out
 from support.servers import COMMAND, Server, driver_of, environment, login
 
 from piyaz_gql.database.format import FORMAT
+from piyaz_gql.model.enums import EventType, TaskStatus
+from piyaz_gql.model.records import Event, Task
+from piyaz_gql.model.second_format import upgrade_task
 
 ADMIN = "an-admin-token-for-the-upgrade-test"
 PROJECTS = ("SHOP", "OLD", "BEADS")
@@ -182,6 +185,13 @@ def test_verdicts_come_from_history_in_the_database_and_in_an_export(stored, upg
         assert not reopened["acceptanceCriteria"][0]["checked"]
         upgraded.do("projectDelete", projectId="SEEN", preview=False)
         upgraded.import_file(stored.reviews).raise_for_status()
+
+
+def test_a_status_that_was_redacted_from_history_is_passed_over():
+    task = Task("id", "project", 1, "A-1", "Title", 1, 9, status=TaskStatus.DONE, status_since=9)
+    change = {"field": "status", "before": "[redacted]", "after": "DONE"}
+    upgrade_task(task, [Event("project", 2, 9, EventType.TASK_UPDATED, "", **change)])
+    assert task.finished_at == 9
 
 
 def test_tokens_keep_their_reach(stored, upgraded):

@@ -9,6 +9,7 @@ from piyaz_gql.model.records import Event, Task
 # The events that tell those facts, beside a task's creation and claims, and what is read of them.
 TELLING_FIELDS = ("status", "commit", "review", "checkCriteria")
 EVENT_PARTS = ("at", "type", "worker", "field", "before", "after")
+_STATUSES = frozenset(TaskStatus)  # a redaction may have left another text in their place
 
 
 def upgrade_task(task: Task, events: Iterable[Event]) -> None:
@@ -28,7 +29,7 @@ def upgrade_task(task: Task, events: Iterable[Event]) -> None:
             note = event.after
         elif event.field == "checkCriteria" and event.worker:
             ticked.add(event.after)
-        elif event.field == "status":
+        elif event.field == "status" and {event.before, event.after} <= _STATUSES:
             before, after = TaskStatus(event.before or ""), TaskStatus(event.after or "")
             _replay_status(task, before, after, commit, note, event.at)
             note, changed_at = None, event.at

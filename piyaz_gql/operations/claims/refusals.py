@@ -55,7 +55,9 @@ async def check_finishing(
                 if task.status == TaskStatus.IN_REVIEW
                 else "Release it with a handover note, or set it IN_REVIEW."
             )
-            message = f"{task.ref} is blocked by {listed(await hints.blockers(write, task))}. {advice}"
+            message = (
+                f"{task.ref} is blocked by {listed(await hints.blockers(write, task))}. {advice}"
+            )
             raise refusal(ErrorCode.TASK_NOT_READY, message, ["task_id"])
 
 
