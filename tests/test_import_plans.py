@@ -117,6 +117,16 @@ def test_the_next_feature_in_the_same_prd_json_is_another_plan(api, project, bri
     assert (tasks["US-001"]["status"], tasks["billing/US-001"]["state"]) == ("DONE", "READY")
 
 
+def test_a_phase_whose_last_box_was_ticked_in_the_file_is_not_to_be_built_again(
+    api, project, bring
+):
+    bring("tasks.md", ORDERS)
+    api.update(tasks_of(api, project)["T001"]["ref"], status="DONE")
+    bring("tasks.md", ORDERS.replace("[ ] T002", "[x] T002"))
+    phase = tasks_of(api, project)["Phase 1"]
+    assert "Its children are finished" in api.context(phase["ref"])["markdown"]
+
+
 def test_a_plan_by_itself_makes_a_project_named_for_its_title(api):
     report = api.import_file(ORDERS).json()
     assert (report["format"], report["project"]["title"], report["tasks"]) == (

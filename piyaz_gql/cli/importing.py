@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, BinaryIO
 from urllib.parse import urlencode
 
-from typer import Argument, Option, Typer
+from typer import Argument, BadParameter, Option, Typer
 
 from piyaz_gql.cli.files import STANDARD_STREAM, reading
 from piyaz_gql.cli.harmless import harmless_line
@@ -15,6 +15,7 @@ from piyaz_gql.cli.options import DEFAULT_URL, AsJson, Token, Url
 from piyaz_gql.cli.output import show_json, show_text
 from piyaz_gql.cli.plan_places import wrapped
 from piyaz_gql.cli.progress import progress
+from piyaz_gql.cli.pull_request_options import ForgeKind, ForgeRemote, ForgeUrl, issues_file
 from piyaz_gql.client import Client, Json
 from piyaz_gql.model.errors import quoted
 from piyaz_gql.model.plan_places import starts_as_json
@@ -32,6 +33,7 @@ _SOURCES = {
     "openspec": "an OpenSpec plan",
     "checklist": "a checklist",
     "ralph": "a ralph plan",
+    "issues": "the open issues",
 }
 _HEADINGS = {
     "added": "New",
@@ -46,7 +48,9 @@ _HEADINGS = {
 
 @commands.command("import", epilog="Example: piyaz-gql import specs/001-orders/tasks.md --into APP")
 def import_file(
-    file: Annotated[Path, Argument(metavar="FILE", help="The file, or - for standard input.")],
+    file: Annotated[
+        Path | None, Argument(metavar="[FILE]", help="The file, or - for standard input.")
+    ] = None,
     identifier: Annotated[
         str | None, Option(metavar="ID", help="What refs start with; by default, from the title.")
     ] = None,
@@ -58,6 +62,15 @@ def import_file(
         Option(metavar="PROJECT", help="Add the file to this project, or bring it up to date."),
     ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only check and report.")] = False,
+    issues: Annotated[
+        bool, Option("--issues", help="In place of a file, this repository's open issues.")
+    ] = False,
+    label: Annotated[
+        list[str] | None, Option(metavar="L", help="Only issues with this label; repeatable.")
+    ] = None,
+    remote: ForgeRemote = None,
+    forge: ForgeKind = None,
+    forge_url: ForgeUrl = None,
     as_json: AsJson = False,
     url: Url = DEFAULT_URL,
     token: Token = None,
@@ -69,13 +82,22 @@ def import_file(
 
     It makes a new project, whole or not at all, unless --into names one.
     """
+    if issues == (file is not None):
+        raise BadParameter("give either a FILE or --issues.")
+    if not issues and (label or remote or forge or forge_url):
+        raise BadParameter("--label, --remote, --forge and --forge-url go with --issues.")
     parameters = {"identifier": identifier, "title": title, "dryRun": str(dry_run).lower()}
-    parameters |= {"into": into, "defaultTitle": _name_by_place(file)}
+    parameters |= {"into": into, "defaultTitle": _name_by_place(file) if file else None}
     given = {name: value for name, value in parameters.items() if value is not None}
-    with reading(file) as source:
-        is_markdown = file != STANDARD_STREAM and file.is_file() and not starts_as_json(source)
-        body = BytesIO(wrapped(file)) if is_markdown else source
-        report = _upload(Client(url, token), body, urlencode(given, errors="replace"))
+    client, query = Client(url, token), urlencode(given, errors="replace")
+    if file is None:
+        fetched = issues_file(client, into, label or (), remote, forge, forge_url)
+        report = _upload(client, BytesIO(fetched), query)
+    else:
+        with reading(file) as source:
+            is_markdown = file != STANDARD_STREAM and file.is_file() and not starts_as_json(source)
+            body = BytesIO(wrapped(file)) if is_markdown else source
+            report = _upload(client, body, query)
     if as_json:
         show_json(report)
     else:

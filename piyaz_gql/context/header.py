@@ -17,6 +17,10 @@ _VERIFY = (
     "what they built, under Prerequisites, with what they left unmet. Do not build it again: for "
     "each failure, leave the criterion unchecked and add a task below this one that mends it."
 )
+_ONLY_GROUPS = (
+    "**Its children are finished.** Check what they built, under Prerequisites, against its "
+    "description, and do only what is still missing."
+)
 _WITHOUT_PARENTS = (ContextDepth.SUMMARY, ContextDepth.WORKING)
 
 
@@ -68,4 +72,13 @@ def _warnings(sheet: Sheet) -> list[str]:
             warnings.append(f"**Unmet:** it leaves {unmet} of its acceptance criteria unchecked.")
     elif sheet.depth == ContextDepth.AGENT and sheet.is_left_to_verify:
         warnings.append(_VERIFY)
+    elif sheet.depth == ContextDepth.AGENT and _only_groups_finished_work(sheet):
+        warnings.append(_ONLY_GROUPS)
     return warnings
+
+
+def _only_groups_finished_work(sheet: Sheet) -> bool:
+    """Such a parent finishes itself, unless it was an import that finished its last child."""
+    task, around = sheet.task, sheet.around
+    has_own_work = task.criteria or task.notes or task.past_attempts
+    return around.has_done_child and not (has_own_work or around.blockers.total)

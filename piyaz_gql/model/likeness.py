@@ -1,6 +1,7 @@
 """The terms by which tasks are compared, to find earlier work that nobody linked.
 
-A term is the stem of a word, or a file.
+A term is the stem of a word, or a file. The stems are lighter than those of search, with which
+the suggestions for real projects were no better.
 """
 
 import re
@@ -9,15 +10,17 @@ from collections.abc import Iterable
 from posixpath import splitext
 
 from piyaz_gql.model.records import Task
-from piyaz_gql.model.words import all_terms, stems
+from piyaz_gql.model.words import all_terms
 
 FILES_COMPARED = 50  # a task that touched more says little by any one of them
 _OPENING = 4_000  # characters of each text, so that a huge one costs a write no more than this
 _MOST_TERMS = 400
 EMPHASIS = 3  # how many times a word of a title or a path counts
+_SHORTEST_STEM = 3
 _FILE_MARK = "_"  # which no word holds
 
 _HUMP = re.compile(r"[A-Z](?<=[a-z0-9].)(?=[a-z])")
+_ENDINGS = ("ing", "ed", "es", "e", "s")
 _FILE_NAME = re.compile(r"[\w-]\.[a-z]{1,5}\b")
 _COMMON = frozenset(
     """
@@ -68,9 +71,10 @@ def is_file(term: str) -> bool:
 
 def spellings(job: Task) -> dict[str, str]:
     """For each of its stems, the first word that has it."""
-    text = f"{job.title} {_spec(job)} {_path_words(job.files[:FILES_COMPARED])}"
-    last_first = list(dict.fromkeys(_words(text)))[::-1]
-    return dict(zip(stems(last_first), last_first, strict=True))
+    words = dict.fromkeys(
+        _words(f"{job.title} {_spec(job)} {_path_words(job.files[:FILES_COMPARED])}")
+    )
+    return {_stem(word): word for word in reversed(words)}
 
 
 def _path_words(paths: Iterable[str]) -> str:
@@ -83,11 +87,11 @@ def _spec(task: Task) -> str:
 
 
 def _stems(text: str) -> list[str]:
-    return stems([word for word in _words(text) if _tells(word)])
+    return [_stem(word) for word in _words(text) if _tells(word)]
 
 
 def _distinct_stems(text: str) -> list[str]:
-    return list(dict.fromkeys(stems([w for w in dict.fromkeys(_words(text)) if _tells(w)])))
+    return list({_stem(word): None for word in dict.fromkeys(_words(text)) if _tells(word)})
 
 
 def _words(text: str) -> list[str]:
@@ -96,3 +100,12 @@ def _words(text: str) -> list[str]:
 
 def _tells(word: str) -> bool:
     return len(word) > 1 and word not in _COMMON and not word.isdigit()
+
+
+def _stem(word: str) -> str:
+    """Enough to join "parse", "parses", "parsed" and "parsing"."""
+    if word.endswith(_ENDINGS) and not word.endswith("ss"):
+        for ending in _ENDINGS:
+            if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:
+                return word.removesuffix(ending)
+    return word

@@ -12,8 +12,8 @@ from difflib import SequenceMatcher
 from itertools import groupby, islice
 from typing import NamedTuple
 
+from piyaz_gql.formats.last_import import LastImport, digest
 from piyaz_gql.formats.plans.assembly import TOP, TOP_CATEGORY, UniqueIds, WrittenPlan
-from piyaz_gql.formats.said import Said, digest
 from piyaz_gql.model import epics, limits
 
 # The shares of their titles that two versions of a plan have in common.
@@ -42,17 +42,19 @@ class _StoredPlan:
     tasks: dict[int, _Known] = field(default_factory=dict)  # without the top
 
 
-def recognise(plan: WrittenPlan, numbers: Mapping[str, int], said: Mapping[int, str]) -> Recognised:
+def recognise(
+    plan: WrittenPlan, numbers: Mapping[str, int], last_imports: Mapping[int, str]
+) -> Recognised:
     """Gives `plan` the ids that it has in the project. `numbers` is by external id."""
     titles = ["", *(digest(plan.task_at(n).title) for n in range(1, len(plan.ids) + 1))]
-    stored_plans = _stored_plans(numbers, said)
+    stored_plans = _stored_plans(numbers, last_imports)
     likeness = [_likeness(plan, titles, stored) for stored in stored_plans]
     if max(likeness) > 0:
         stored = stored_plans[likeness.index(max(likeness))]
         stored.name = stored.name or plan.ids[0]  # its top task was deleted
     else:
         name = UniqueIds(numbers).take(plan.ids[0])
-        has_others = any(number in said for number in numbers.values()) or any(
+        has_others = any(number in last_imports for number in numbers.values()) or any(
             task_id in numbers for task_id in plan.ids
         )
         stored = _StoredPlan(name, prefix=f"{name}/" if has_others else "")
@@ -60,17 +62,17 @@ def recognise(plan: WrittenPlan, numbers: Mapping[str, int], said: Mapping[int, 
     pairing = _Pairing(plan, titles, stored)
     for position, task_id in enumerate(plan.ids, 1):
         # One that was deleted here, and made again by hand to get it back.
-        if not pairing.numbers[position] and numbers.get(task_id, 0) not in said:
+        if not pairing.numbers[position] and numbers.get(task_id, 0) not in last_imports:
             pairing.numbers[position] = numbers.get(task_id, 0)
     pairing.settle_ids(numbers)
     return Recognised(pairing.numbers, pairing.renamed, {stored.top, *stored.tasks})
 
 
-def _stored_plans(numbers: Mapping[str, int], said: Mapping[int, str]) -> list[_StoredPlan]:
+def _stored_plans(numbers: Mapping[str, int], last_imports: Mapping[int, str]) -> list[_StoredPlan]:
     """The first has the tasks with no prefix."""
     known, tops = {}, {}
     for task_id, number in sorted(numbers.items(), key=lambda pair: pair[1]):
-        if last := Said.read(said.get(number)):
+        if last := LastImport.read(last_imports.get(number)):
             if last.parent is None and last.digests["category"] == digest(TOP_CATEGORY):
                 tops[number] = _StoredPlan(task_id, number, f"{task_id}/")
             else:
