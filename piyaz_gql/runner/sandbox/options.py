@@ -11,6 +11,7 @@ class SandboxOptions:
     writable: Sequence[Path] = ()
     readable: Sequence[Path] = ()
     pass_env: Sequence[str] = ()
+    withheld: Sequence[str] = ()  # variables that even an unconfined command gets only if passed
 
 
 @dataclass(frozen=True)

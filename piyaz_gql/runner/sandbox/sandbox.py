@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,6 +51,9 @@ class Sandbox:
 
     mechanism: str | None = None
 
+    def __init__(self, withheld: Collection[str] = ()) -> None:
+        self._withheld = withheld
+
     @contextmanager
     def launch(
         self,
@@ -62,7 +65,8 @@ class Sandbox:
         access: Access,
     ) -> Iterator[Launch]:
         """`environment` is the user's, and is filtered. `variables` always reach the command."""
-        yield Launch(command, {**environment, **variables})
+        kept = {name: value for name, value in environment.items() if name not in self._withheld}
+        yield Launch(command, {**kept, **variables})
 
 
 class _Confining(Sandbox):
@@ -109,7 +113,7 @@ def open_sandbox(
 ) -> Sandbox:
     """`hidden` stays so wherever it lies. `shared` is readable, and must exist by now."""
     if not options.enabled:
-        return Sandbox()
+        return Sandbox(set(options.withheld).difference(options.pass_env))
     for flag, paths in (("--readable", options.readable), ("--writable", options.writable)):
         if missing := [path for path in paths if not os.path.exists(path)]:
             raise Failure(f"{flag} names {missing[0]}, which does not exist.", ExitCode.USAGE)
