@@ -36,6 +36,7 @@ SECTIONS = {
         "settling": "answer approve reject retry cancel",
         "redacting": "redact",
         "steering": "tell redo revert acknowledge shipped",
+        "pull_requests": "summary pr",
     },
     "The server and its data": {
         "serving": "serve status stop open mcp",
