@@ -18,7 +18,8 @@ from piyaz_gql.cli import MODULES, SECTIONS
 
 COMMANDS = [
     *(name for name in MODULES if name not in ("token", "rule")),
-    *("token create", "token list", "token revoke", "rule add", "rule list", "rule remove"),
+    *("token create", "token list", "token revoke", "token show"),
+    *("rule add", "rule list", "rule remove"),
 ]
 MANUAL = Path(__file__).parents[1] / "docs" / "cli.md"
 HOSTILE = '\x1b[2J\x9b\u202e[/bold] "] <b>&\\'

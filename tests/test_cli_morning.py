@@ -65,14 +65,15 @@ def test_the_inbox_opens_with_the_runner_and_the_cost(cli, api, project):
     ref = api.new_task(project, status="IN_REVIEW")
     assert cli.run("inbox", project).stderr == ""
     with Recorder(api.url, api.token, project, "laptop") as recorder:
-        run = recorder.start(ref, "REVIEW", "bob")
-        run.set_usage(cost_usd=1.5)
-        run.end("FAILED")
+        for _ in range(2):
+            run = recorder.start(ref, "REVIEW", "bob")
+            run.set_usage(cost_usd=0.75)
+            run.end("FAILED")
         recorder.set_state("STOPPED", "The budget is spent")
     runner, cost, *rest = cli.on_terminal("inbox", project).splitlines()
     assert runner.startswith("Runner laptop stopped") and runner.endswith("The budget is spent")
     assert cost == "Cost in the last 24 hours: $1.50. In all: $1.50."
-    assert "  Its reviewer has failed 1 time in a row." in rest
+    assert "  ! Its reviewer keeps failing (2 times in a row)." in rest
     in_a_pipe = cli.run("inbox", project)
     assert in_a_pipe.stdout.startswith(f"{ref}\t") and in_a_pipe.stderr == f"{runner}\n{cost}\n"
 

@@ -174,6 +174,7 @@ def test_a_verdict_is_on_the_version_that_was_shown(cli, api, project, look, ver
     api.update(ref, commit="abc1234")
     assert "has changed since it was shown" in cli.fails(1, verdict, ref, "--note", "Seen")
     assert "has changed" in cli.fails(1, verdict, ref, "--note", "Seen", "--if-version", "1")
+    assert "has changed" in cli.fails(1, verdict, ref, "--note", "x", "--if-version=1", "--force")
     cli(*look)
     cli("edit", ref, "--tag", "mine")
     cli(verdict, ref, "--note", "Seen")

@@ -89,8 +89,9 @@ def test_a_worker_and_a_reviewer_catch_up(api):
 
 def test_a_person_changes_their_mind(api):
     project, ref = api.graph("A(done)>B(done) C(done)")
-    undo = api.tool("task", action="revert", taskId=ref["B"], note="It loses carts")
-    assert f"Hint BUILT_ON: {ref['A']}" in undo
+    revert = {"action": "revert", "taskId": ref["B"], "note": "It loses carts"}
+    assert api.tool("task", **revert).startswith(f"Preview: {ref['A']} built on {ref['B']}")
+    assert api.tool("task", **revert, preview=False).startswith(f"Created: {project}-4")
     api.update(f"{project}-4", status="DONE")
     assert "built_on_reverted" in api.tool("analyze", type="attention", projectId=project)
     api.tool("task", action="acknowledge", taskId=ref["A"])

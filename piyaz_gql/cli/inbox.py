@@ -28,7 +28,7 @@ _ATTENTION = f"""attention({PAGE}) {{
     {shown.FIELDS} ref title description executionRecord handoverNote worker stale
     acceptanceCriteria {{ id checked }}
     decisions {{ id text }}
-    runSummary {{ failedReviews lastChange {{ id }} }}
+    runSummary {{ lastChange {{ id }} }}
     blockers(first: 3) {{ totalCount nodes {{ ref status }} }}
     waiting: edges(first: 3, edgeType: DEPENDS_ON, direction: INCOMING) {{
       totalCount nodes {{ sourceTask {{ ref state }} }}
@@ -195,7 +195,7 @@ def _commands(kind: _Kind, task: Json) -> list[str]:
         return kind.commands
     found = kind.commands + ["diff {ref}"] * bool(task["runSummary"]["lastChange"])
     if task["stale"] or task["blockers"]["totalCount"]:  # an approval would be refused
-        return [*found[1:], "approve {ref} --force"]
+        return [*found[1:], f"{_APPROVE} --force"]
     return found
 
 
@@ -212,8 +212,6 @@ def _warnings(reason: str, task: Json) -> Iterator[str]:
         yield "Stale: its spec, a prerequisite, a parent or a rule changed under it."
     if unchecked := [c["id"] for c in task["acceptanceCriteria"] if not c["checked"]]:
         yield f"Unchecked criteria: {listed(unchecked)}."
-    if failures := task["runSummary"]["failedReviews"]:
-        yield f"Its reviewer has failed {counted(failures, 'time')} in a row."
 
 
 def _standings(tasks: list[Json], field: str, total: int) -> str:

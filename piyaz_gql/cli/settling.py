@@ -110,8 +110,10 @@ def _submit(
     override: bool,
 ) -> Json:
     task = writer.get("task", _STATUS, id=ref)
-    if version is None and claim is None:  # the server knows what a review claim was shown
+    if version is None and claim is None and not force:  # the server binds a review claim
         version = shown.recall(task)
+    if force and version not in (None, task["version"]):  # the server would not look
+        raise _changed(writer, task["ref"])
     try:
         submitted = writer.send(
             "reviewSubmit",
@@ -126,13 +128,15 @@ def _submit(
     except Explained as refusal:
         if refusal.code != "VERSION_CONFLICT":
             raise
-        look = writer.suggest(f"context {task['ref']} --depth review")
-        raise Failure(
-            f"{task['ref']} has changed since it was shown to you, and is now at version "
-            f"{task['version']}. Look again with `{look}`, or give --force."
-        ) from None
+        raise _changed(writer, task["ref"]) from None
     shown.forget(task)
     return submitted
+
+
+def _changed(writer: Writer, ref: str) -> Failure:
+    look = writer.suggest(f"context {ref} --depth review")
+    advice = f"Look again with `{look}`, or give --force alone."
+    return Failure(f"{ref} has changed since it was shown to you. {advice}")
 
 
 @commands.command(epilog='Example: piyaz-gql retry SHOP-9 --note "The test key is renewed"')

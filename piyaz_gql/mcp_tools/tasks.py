@@ -10,12 +10,15 @@ from piyaz_gql.model import inputs
 from piyaz_gql.model.enums import ErrorCode, TaskStatus
 from piyaz_gql.model.errors import camel, refusal
 from piyaz_gql.model.fields import Settable, declared
-from piyaz_gql.model.names import counted
+from piyaz_gql.model.names import counted, some_of
+from piyaz_gql.model.pages import Window
+from piyaz_gql.operations.analysis import walks
 from piyaz_gql.operations.services import Call
 from piyaz_gql.operations.tasks import deletion, plans, questions, steering, task_lists, updates
 
 KEY = "Unique; repeat it to retry safely."
 
+_NAMED = 50
 _CLEARABLE = (
     *(
         camel(name)
@@ -44,6 +47,10 @@ class _Update(inputs.TaskUpdate, total=False):
     assignees: list[str]
     decisions: list[str]
     links: list[str]
+
+
+class _Revert(inputs.TaskRevert, total=False):
+    preview: bool
 
 
 async def _create(call: Call, request: _Create) -> Answer:
@@ -104,8 +111,18 @@ async def _redo(call: Call, request: inputs.TaskRedo) -> Answer:
     return await answers.of_task(call, "To be redone", result.task, result)
 
 
-async def _revert(call: Call, request: inputs.TaskRevert) -> Answer:
-    result = await steering.revert(call, request)
+async def _revert(call: Call, request: _Revert) -> Answer:
+    revert: Any = dict(request)
+    if revert.pop("preview", True):
+        task = await task_lists.get_task(call, request["task_id"])
+        built = await answers.sole(walks.built_on_by(call, [task], Window(_NAMED), ("ref",)))
+        refs = [other.ref for other in built.nodes]
+        message = (
+            f"Preview: {some_of(refs, built.total_count) or 'no DONE task'} built on {task.ref}. "
+            "Send preview: false to revert it."
+        )
+        return Answer(message, {"message": message, "builtOnBy": refs})
+    result = await steering.revert(call, revert)
     return await answers.of_task(call, "Created", result.task, result)
 
 
@@ -119,8 +136,8 @@ TASK = Tool(
     "create (projectId, title), update or delete (taskId) a task, or answer (questionId). On "
     "update, an absent field stays, clear empties fields, and lists are added to. To split a "
     "task, create children (parentId) and release it. To drop one, cancel it and record why. "
-    "delete previews unless preview is false. For a person, with taskId: tell (text) its worker; "
-    "redo or revert (note) done work; acknowledge outdated work.",
+    "For a person, with taskId: tell (text) its worker; redo or revert (note) done work; "
+    "acknowledge outdated work. delete and revert preview unless preview is false.",
     {
         "create": _create,
         "update": _update,

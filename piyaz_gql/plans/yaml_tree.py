@@ -11,6 +11,7 @@ from piyaz_gql.model.errors import quoted
 from piyaz_gql.model.plan_tree import DEEPEST, QUOTE_IT, TOO_DEEP, Node, Pairs, Unreadable
 
 _MOST_VALUES = 2_000_000  # aliases can make a small file stand for any number
+_TOO_MANY = f"It holds more than {_MOST_VALUES:,} values."
 _NULLS = ("", "~", "null")
 _LINE_BREAK = re.compile("\r\n|[\r\n\x85\u2028\u2029]")
 _LOADER = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
@@ -24,7 +25,8 @@ _ODD_SPACE = re.compile(f"[{_ODD_SPACES}]")
 
 
 def read_yaml(text: str) -> Node:
-    text = _LINE_START.sub(lambda start: _ODD_SPACE.sub(" ", start[0]), text)
+    if _ODD_SPACE.search(text):
+        text = _LINE_START.sub(lambda start: _ODD_SPACE.sub(" ", start[0]), text)
     lines = [*_LINE_BREAK.split(text), "", ""]
 
     @cache  # an alias is the same node once more
@@ -35,7 +37,7 @@ def read_yaml(text: str) -> Node:
         is_list = isinstance(node, yaml.SequenceNode)
         items = [convert(it) for item in node.value for it in ([item] if is_list else item)]
         if (size := 1 + sum(item.size for item in items)) > _MOST_VALUES:
-            raise Unreadable(f"It holds more than {_MOST_VALUES:,} values.", line)
+            raise Unreadable(_TOO_MANY, line)
         if isinstance(node, yaml.SequenceNode):
             return Node(items, line, is_in_brackets=bool(node.flow_style), size=size)
         return Node(Pairs(list(zip(items[::2], items[1::2], strict=True))), line, size=size)
@@ -64,12 +66,14 @@ def _check_events(text: str) -> None:
     """Composing forgets anchors, and crashes on nesting that is deep enough."""
     depth, unused_anchors = 0, {}
     events: Iterator[Any] = yaml.parse(text, _LOADER)
-    for event in events:
+    for count, event in enumerate(events):
         line = event.start_mark.line + 1
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         if depth > DEEPEST:
             raise Unreadable(TOO_DEEP, line)
+        if count > _MOST_VALUES:
+            raise Unreadable(_TOO_MANY, line)
         if tag := getattr(event, "tag", None):
             raise Unreadable(f"YAML would drop `{tag}` as a tag. {QUOTE_IT}", line)
         if isinstance(event, yaml.ScalarEvent) and event.anchor:
