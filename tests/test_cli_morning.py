@@ -4,6 +4,7 @@ import shlex
 
 import pytest
 from support.commands import Cli
+from support.servers import eventually
 
 from piyaz_gql.runner.records import Recorder
 
@@ -64,12 +65,14 @@ def test_the_inbox_gives_the_command_for_what_a_change_of_mind_leaves(cli, api):
 def test_the_inbox_opens_with_the_runner_and_the_cost(cli, api, project):
     ref = api.new_task(project, status="IN_REVIEW")
     assert cli.run("inbox", project).stderr == ""
+    api.claim(project, "bob", kind="REVIEW", leaseSeconds=1)
     with Recorder(api.url, api.token, project, "laptop") as recorder:
         for _ in range(2):
             run = recorder.start(ref, "REVIEW", "bob")
             run.set_usage(cost_usd=0.75)
             run.end("FAILED")
         recorder.set_state("STOPPED", "The budget is spent")
+    eventually(lambda: api.task(ref)["claim"]["expired"])
     runner, cost, *rest = cli.on_terminal("inbox", project).splitlines()
     assert runner.startswith("Runner laptop stopped") and runner.endswith("The budget is spent")
     assert cost == "Cost in the last 24 hours: $1.50. In all: $1.50."

@@ -14,11 +14,10 @@ from graphql import (
     lexicographic_sort_schema,
     print_schema,
 )
-from support.releases import check_out
+from support.releases import LAST_RELEASE, check_out
 from support.servers import environment
 
 ROOT = Path(__file__).parents[1]
-LAST_RELEASE = "b35df39"
 PRINT_TOOLS = """import json
 from piyaz_gql.mcp_tools.server import TOOLS
 print(json.dumps({name: tool.offered_schema for name, tool in TOOLS.items()}))"""

@@ -125,7 +125,7 @@ class Plan:
             if (read := self._readers[field](value, here)) is not None:
                 task[field] = read
             if isinstance(read, list):
-                lines = _edge_nodes(value) if field in _EDGE_FIELDS else _listed(value)
+                lines = self._edge_nodes(value) if field in _EDGE_FIELDS else _listed(value)
                 self._places |= {(*inner, str(i)): here.at(it) for i, it in enumerate(lines)}
         if parent and "parentId" in task:
             self._refuse(place, "It is listed under `children`, so it cannot name a parent too.")
@@ -257,7 +257,7 @@ class Plan:
 
     def _edges(self, node: Node, place: Place) -> list[Json]:
         edges = []
-        for item in _edge_nodes(node):
+        for item in self._edge_nodes(node):
             here = place.at(item)
             given = self._fields(item, ("key", "note"), here, alone="key")
             target = self._text(given.get("key", Node(None)), here)
@@ -266,6 +266,20 @@ class Plan:
                 example = f"{target or 'KEY'}: what this task gets from it"
                 self._refuse(here, f"Each needs a key or ref, and a note: `{example}`.")
             edges.append({"targetTaskId": target, "note": note})
+        return edges
+
+    def _edge_nodes(self, node: Node) -> list[Node]:
+        """Each edge as `{key: KEY, note: NOTE}`, though it may be written `KEY: NOTE`."""
+        edges = []
+        for item in _listed(node):
+            pairs = item.value.items if isinstance(item.value, Pairs) else []
+            keys = [str(value.value) for name, value in pairs if name.value == "key"]
+            # A lone `key: Reads its table` is the note on a task whose key is "key".
+            if not pairs or (keys and (len(pairs) > 1 or self._default_note or " " not in keys[0])):
+                edges.append(item)
+                continue
+            for key, note in pairs:
+                edges.append(Node(Pairs([(Node("key"), key), (Node("note"), note)]), key.line))
         return edges
 
     def _refuse(self, place: Place, message: str) -> None:
@@ -291,19 +305,6 @@ def _listed(node: Node) -> list[Node]:
     if node.value is None:
         return []
     return node.value if isinstance(node.value, list) else [node]
-
-
-def _edge_nodes(node: Node) -> list[Node]:
-    """Each edge as `{key: KEY, note: NOTE}`, though it may be written `KEY: NOTE`."""
-    edges = []
-    for item in _listed(node):
-        pairs = item.value.items if isinstance(item.value, Pairs) else []
-        if not pairs or (len(pairs) > 1 and any(name.value == "key" for name, _ in pairs)):
-            edges.append(item)
-            continue
-        for key, note in pairs:
-            edges.append(Node(Pairs([(Node("key"), key), (Node("note"), note)]), key.line))
-    return edges
 
 
 def _name_of(task: Node) -> str | None:
