@@ -21,6 +21,7 @@ PROJECT = "SOAK"
 _PLAN_TASKS = 5
 _EPIC_CHILDREN = 3
 _IMPORT_TASKS = 200
+_FORCED = {"force": True}  # other agents make any task stale or blocked at any moment
 _EVENTS = """subscription($id: ID!, $after: Int) {
   events(projectId: $id, afterRevision: $after) { revision }
 }"""
@@ -121,18 +122,20 @@ class Agent:
         if held := await self._claim():
             selection = "nowReady { ref }"
             await self._must(
-                "taskUpdate", selection, "appendExecutionRecord", **held, status="DONE"
+                "taskUpdate", selection, "appendExecutionRecord", **held, **_FORCED, status="DONE"
             )
             self._ledger.finished_refs.append(held["taskId"])
 
     async def _claim_and_submit(self) -> None:
         if held := await self._claim():
-            await self._must("taskUpdate", "", "appendExecutionRecord", **held, status="IN_REVIEW")
+            await self._must(
+                "taskUpdate", "", "appendExecutionRecord", **held, **_FORCED, status="IN_REVIEW"
+            )
 
     async def _review(self) -> None:
         if held := await self._claim("REVIEW"):
             verdict = self._random.choice(["APPROVE", "APPROVE", "REQUEST_CHANGES"])
-            await self._must("reviewSubmit", "", "note", **held, verdict=verdict)
+            await self._must("reviewSubmit", "", "note", **held, **_FORCED, verdict=verdict)
             if verdict == "APPROVE":
                 self._ledger.finished_refs.append(held["taskId"])
 
