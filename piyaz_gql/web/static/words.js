@@ -63,11 +63,12 @@ export const activityOf = ({ ready, underWay }) =>
 
 /** Who has a task, how far an epic is, and whether it is stuck or stale. */
 export function remarks(task) {
-  const { assignees, childProgress, stale } = task;
+  const { assignees, childProgress, notBefore, stale } = task;
   return [
     holder(task),
     assignees.length && `Assigned to ${listed(assignees)}`,
     childProgress.total && `Epic: ${doneOf(childProgress)}`,
+    Date.parse(notBefore) > Date.now() && `Deferred: it may start ${relativeTime(notBefore)}`,
     isStuck(task) && `${STUCK_SIGN} Not handed out until you retry it`,
     stale && `${STALE_SIGN} Stale: what it builds on has changed`,
   ].filter(Boolean);

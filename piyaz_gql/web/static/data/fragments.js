@@ -3,7 +3,7 @@
 export const MORE = "pageInfo { hasNextPage endCursor }";
 
 export const CARD = `fragment Card on Task {
-  ref title state stale outOfAttempts worker assignees
+  ref title state stale outOfAttempts notBefore worker assignees
   claim { kind worker expiresAt expired }
   childProgress { total done cancelled ready inProgress inReview }
 }`;

@@ -1,4 +1,4 @@
-// Puts an event as a sentence. Its stored summary names an input field, which suits a program.
+// Puts an event as a sentence. Its stored summary quotes nothing that a user wrote.
 
 import { element } from "../dom.js";
 import { number, shortCommit } from "../words.js";
@@ -32,13 +32,16 @@ const UPDATES = {
   commit: (ref, before, after, field) => anyUpdate(ref, before, after && shortCommit(after), field),
   landedCommit: (ref, before, after) => `${ref} landed as ${shortCommit(after)}.`,
   message: (ref, before, after) => `${ref} was told ${quoted(after)}.`,
-  resetAttempts: (ref) => `${ref} got its attempts back.`,
+  redo: (ref, before, after) => `${ref} is to be redone: ${quoted(after)}.`,
+  unmetCriteria: (ref, before, after) => `${ref} left a criterion unmet: ${quoted(after)}.`,
 };
+// Their values mean nothing to a person, and their summaries say it all.
+const SUMMED_UP = ["attention", "due", "notBefore", "resetAttempts", "shippedAt"];
 const NAMES = { prUrl: "pull request", implementationPlan: "plan", executionRecord: "record" };
 
 export function sentenceFor(event) {
   const { type, taskRef, field, summary, before, after } = event;
-  if (type === "TASK_UPDATED" && field)
+  if (type === "TASK_UPDATED" && field && !SUMMED_UP.includes(field))
     return (UPDATES[field] ?? anyUpdate)(taskRef, before, after, field);
   if (type === "TASK_CREATED") return `Added ${taskRef}, ${quoted(after)}.`;
   if (type === "TASK_DELETED") return `Deleted ${taskRef}, ${quoted(before)}.`;
