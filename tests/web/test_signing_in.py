@@ -46,6 +46,16 @@ def test_a_link_signs_graphiql_in(stranger, api):
     expect(stranger.locator("#connection")).to_have_text("Live")
 
 
+def test_a_new_tab_is_signed_in_by_an_open_one_until_the_token_is_forgotten(stranger, api):
+    open_live(stranger, f"/?project=SHOP#signin={new_code(api)}")
+    other = stranger.context.new_page()
+    open_live(other, "/?task=SHOP-9")
+
+    press(other, "Forget token")
+    stranger.wait_for_function("() => sessionStorage.length === 0")
+    expect(field(other, "Access token")).to_be_visible()
+
+
 def test_a_token_that_cannot_see_the_open_project_is_not_told_of_a_deletion(stranger, api, project):
     name = unique()
     wide = api.do("tokenCreate", name=name, role="READ")["secret"]

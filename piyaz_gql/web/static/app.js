@@ -12,7 +12,7 @@ import { amendPlace, currentPlace, followLinks } from "./place.js";
 import { StatusBar } from "./runs/status-bar.js";
 import { watchRuns } from "./runs/watch.js";
 import { Sidebar } from "./sidebar/sidebar.js";
-import { signInFromLink } from "./sign-in.js";
+import { signInUnasked, signOut } from "./sign-in.js";
 import { asked, wrote } from "./signals.js";
 import { startTheme } from "./theme.js";
 
@@ -143,10 +143,7 @@ byId("sign-in").addEventListener("submit", (event) => {
   byId("token").value = byId("token-problem").textContent = "";
   load();
 });
-byId("sign-out").addEventListener("click", () => {
-  saveToken(null);
-  location.reload();
-});
+byId("sign-out").addEventListener("click", signOut);
 asked.listen((detail) => (detail?.isOutdated ? reload() : load()));
 wrote.listen((lines) => {
   showToast(lines);
@@ -154,5 +151,5 @@ wrote.listen((lines) => {
 });
 followLinks();
 startTheme(() => stage.restyle());
-byId("token-problem").textContent = (await signInFromLink()) ?? "";
+byId("token-problem").textContent = (await signInUnasked()) ?? "";
 load();

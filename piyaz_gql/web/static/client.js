@@ -19,8 +19,10 @@ export function saveToken(token) {
   else sessionStorage.removeItem(TOKEN_KEY);
 }
 
+export const savedToken = () => sessionStorage.getItem(TOKEN_KEY);
+
 export function savedAuthorization() {
-  const token = sessionStorage.getItem(TOKEN_KEY);
+  const token = savedToken();
   return token ? { Authorization: `Bearer ${token}` } : {};
 }
 

@@ -1,7 +1,7 @@
 // Starts GraphiQL on this server.
 
 import { post, saveToken, savedAuthorization } from "../client.js";
-import { signInFromLink } from "../sign-in.js";
+import { signInUnasked, signOut } from "../sign-in.js";
 import { EXAMPLES } from "./examples.js";
 import { Feeds, startFeed, useHasFeeds } from "./feeds.js";
 import { storage } from "./storage.js";
@@ -40,11 +40,6 @@ async function signIn(headersText) {
   const { errors } = await post({ query: "{ __typename }" }, { Authorization });
   if (!errors) saveToken(token);
   return !errors;
-}
-
-function signOut() {
-  saveToken(null);
-  location.reload();
 }
 
 /** The first context, overview or digest in a response. As a JSON string it is hard to read. */
@@ -104,5 +99,5 @@ function Explorer({ linkProblem }) {
   );
 }
 
-const linkProblem = await signInFromLink();
+const linkProblem = await signInUnasked();
 ReactDOM.createRoot(document.getElementById("graphiql")).render(create(Explorer, { linkProblem }));
