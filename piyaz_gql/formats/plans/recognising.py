@@ -168,9 +168,15 @@ class _Pairing:
                 number = self._most_alike(task_id, left)
             else:
                 following = self.numbers[position - 1] + 1
-                number = following if task_id in self._by_name and following in left else 0
+                number = following if following in left and self._is_shifted(position) else 0
             if left.pop(number, None):
                 self._pair(position, number)
+
+    def _is_shifted(self, position: int) -> bool:
+        """Its id was another box's, or the box above it had another."""
+        above_id, own_id = self._plan.ids[position - 2 : position]
+        above = self._stored.tasks.get(self.numbers[position - 1])
+        return own_id in self._by_name or (above is not None and above.name != above_id)
 
     def _goes_by_text(self, position: int) -> bool:
         text = self._plan.task_at(position).title[: limits.LABEL].strip()
