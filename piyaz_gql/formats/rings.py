@@ -16,7 +16,7 @@ _SEARCH_STEPS = 10_000_000
 def ring_closers(kept: Collection[Pair], offered: Collection[Pair]) -> set[Pair]:
     """The offered edges to leave out: each would close a ring with the edges that stay.
 
-    `kept` holds no ring. Only edges inside a component are searched, so a sound file costs one walk.
+    `kept` holds no ring. Only edges inside a component are searched, so a sound file is one walk.
     """
     if not offered:
         return set()

@@ -16,7 +16,7 @@ async def rings(
     adoptions: Sequence[Adoption],
     new_refs: Container[str],
 ) -> list[tuple[Path, list[int]]]:
-    """One ring for each component, by task number, with the place in the input of what closes it."""
+    """One ring for each component, by task number, with the input's place of what closes it."""
     if len(dependencies) == 1 and not adoptions:
         source, target = dependencies[0].source, dependencies[0].target
         if source.ref in new_refs or target.ref in new_refs:
