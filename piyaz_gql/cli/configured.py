@@ -6,6 +6,7 @@ from typing import Any
 from typer.core import TyperCommand
 
 _WITHOUT_FILES = {"--demo", "--help", "-h"}
+_OF_EVERY_COMMAND = {"url", "token", "insecure"}  # options.py finds these
 
 
 class Configured(TyperCommand):
@@ -19,9 +20,8 @@ class Configured(TyperCommand):
         end = args.index("--") if takes_command and "--" in args else len(args)
         own, words = args[:end], args[end + 1 :]
         ctx.obj = Config() if _WITHOUT_FILES.intersection(own) else read_config(Path.cwd())
-        # The options for the server's address and its token look for themselves.
         options = ctx.obj.options
-        ctx.default_map = {key: options[key] for key in options.keys() - {"url", "token"}}
+        ctx.default_map = {key: options[key] for key in options.keys() - _OF_EVERY_COMMAND}
         rest = super().parse_args(ctx, own)
         if words:
             ctx.params["command"] = (*(ctx.params["command"] or ()), *words)

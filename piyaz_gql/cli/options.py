@@ -10,8 +10,8 @@ from typing import Annotated
 from typer import Argument, BadParameter, Context, Option
 
 from piyaz_gql.client import PAGE, PAGE_INFO, Client, ExitCode, Failure
-from piyaz_gql.client.address import base_url
-from piyaz_gql.config.files import default_project, read_text_value, user_file
+from piyaz_gql.client.address import INSECURE_VARIABLE, base_url
+from piyaz_gql.config.files import default_project, read_table, read_text_value, user_file
 from piyaz_gql.model import limits
 from piyaz_gql.model.durations import seconds_in
 
@@ -45,11 +45,13 @@ def _url_or_configured(context: Context, url: str) -> str:
 
 
 def _token_or_configured(context: Context, token: str | None) -> str | None:
-    """The file's token is for the file's server, and goes to no other."""
-    if token is not None or not (stored := read_text_value(user_file(), "token")):
+    """The file's `token` and `insecure` are for the file's server, and for no other."""
+    own, url = read_table(user_file()), context.params.get("url")
+    if not (own and url and base_url(url) == base_url(_configured_url())):
         return token
-    url = context.params.get("url")
-    return stored if url and base_url(url) == base_url(_configured_url()) else None
+    if own.get("insecure") is True:
+        os.environ[INSECURE_VARIABLE] = "1"
+    return read_text_value(user_file(), "token") if token is None else token
 
 
 Url = Annotated[

@@ -156,7 +156,6 @@ class Claude(Program):
         variables = {
             "CLAUDE_CONFIG_DIR": str(ours),
             "CLAUDE_SECURESTORAGE_CONFIG_DIR": str(sign_in),
-            "CLAUDE_CODE_TMPDIR": str(self.scratch),
         }
         return Needs(variables, writable=[sign_in], read_only=linked)
 
