@@ -21,6 +21,7 @@ SECTIONS = {
         "linking": "link unlink",
         "rules": "rule",
         "setup": "setup",
+        "drafting": "draft",
     },
     "Reading": {
         "lists": "projects list search ready blocked path",
