@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-from support.servers import COMMAND, environment, eventually
+from .servers import COMMAND, environment, eventually
 
 # Keeps its input, and then runs the script for its task and turn, or the task's, or the default.
 _AGENT = """#!/bin/sh
@@ -43,6 +43,7 @@ class Bench:
 
     def __init__(self, folder, api, first_commit=True):
         self.api = api
+        self.command = COMMAND
         self.folder = folder
         self.checkout = folder / "my checkout"
         self.desk = folder / "desk"
@@ -70,10 +71,9 @@ class Bench:
             self.git("config", "user.email", "ada@example.com")
             self.commit({"shared.txt": "first\n"})
 
-    def git(self, *arguments):
-        env = environment(**self.settings)
-        output = subprocess.check_output(["git", *arguments], cwd=self.checkout, env=env, text=True)
-        return output.strip()
+    def git(self, *arguments, **options):
+        options |= {"cwd": self.checkout, "env": environment(**self.settings), "text": True}
+        return subprocess.check_output(["git", *arguments], **options).strip()
 
     def commit(self, files):
         for name, text in files.items():
@@ -112,7 +112,7 @@ class Bench:
     @contextmanager
     def running(self, *arguments, agent=None, **popen):
         agent = [self.desk / "agent"] if agent is None else agent
-        command = [*COMMAND, "work", *map(str, arguments), "--", *agent]
+        command = [*self.command, "work", *map(str, arguments), "--", *agent]
         popen = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, **popen}
         env = environment(**self.settings)
         with subprocess.Popen(command, cwd=self.checkout, env=env, text=True, **popen) as process:
