@@ -104,7 +104,13 @@ def work(
             copy=copy or (),
             timeout=timeout,
             work_dir=work_dir,
-            sandbox=SandboxOptions(not no_sandbox, writable or (), readable or (), pass_env or ()),
+            sandbox=SandboxOptions(
+                not no_sandbox,
+                writable or (),
+                readable or (),
+                pass_env or (),
+                withheld=("GH_TOKEN", "GITEA_TOKEN") if pr else (),
+            ),
         ),
         profiles=demo_profiles(pace)
         if demo

@@ -81,15 +81,18 @@ class Recogniser:
             c: self._paths(c, branch) for c in [*chain, *reversed(list(commits.values()))]
         }
         touched, evidence, beyond = set[str](), [], set[str]()
+        copies = set(found.commits.values())
         for commit, parent in news:
             own = set(store.changed_files(parent or store.empty_tree, commit))
             touched |= own
+            if commit in copies:
+                continue
             likely = [c for c, paths in candidates.items() if paths & own and paths <= touched]
             if held := self._take(likely, commit, candidates, commits, found):
                 found.squashed = held if held in chain else found.squashed
-                exact = self._merger.merge(held, parent).tree if parent else held
-                beyond.update(store.changed_files(exact, commit))
-            elif commit not in found.commits.values():
+                exact = self._merger.merge(held, parent or held)
+                beyond |= set(store.changed_files(exact.tree, commit)) - exact.conflicts.keys()
+            else:
                 evidence.append(commit)
         # The target may have merged the squash since, or the base made part of the change itself.
         likely = [c for c, paths in candidates.items() if paths and not paths.isdisjoint(touched)]
