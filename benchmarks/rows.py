@@ -6,7 +6,21 @@ from enum import Enum
 from functools import partial
 from typing import Any
 
-from benchmarks import busy, crowds, epics, latency, people, reads, runner, writes
+from benchmarks import (
+    busy,
+    cancelled,
+    crowds,
+    epics,
+    folders,
+    latency,
+    people,
+    plan_files,
+    reads,
+    runner,
+    sandbox,
+    writes,
+)
+from benchmarks import runs as stored
 from benchmarks.latency import Call
 from benchmarks.release import Release
 from benchmarks.results import Result, Target
@@ -44,6 +58,7 @@ def all_rows(scale: Scale) -> list[Row]:
         *_busy(scale),
         *_against_release(),
         *_runner(),
+        *_stored_runs(scale),
         *_transfers(scale),
         *_starts(),
     ]
@@ -146,10 +161,45 @@ def _against_release() -> list[Row]:
 
 
 def _runner() -> list[Row]:
-    runs, ideal = runner.Runs(), Target("at most", 1.3, "× the ideal time")
+    runs, ideal = runner.Runs(runner.LARGE_CREW), Target("at most", 1.3, "× the ideal time")
     return [
         Row("runner: 50 agents finish 200 tasks in four waves", ideal, runs.duration),
         Row("runner: peak memory with 50 agents", Target("under", 200, "MB"), runs.memory),
+        Row(
+            "runner: 20 agents finish 40 tasks through a check of 4 s",
+            Target("at most", 1.5, "× the ideal time"),
+            runner.Runs(runner.CHECKED_CREW).duration,
+        ),
+        Row(
+            f"runner: a task's folder of {folders.FILES:,} files",
+            Target("at most", 1.5, "× git worktree add"),
+            folders.against_a_worktree,
+        ),
+        Row(
+            "runner: the sandbox's cost to a command",
+            Target("at most", 100, "ms"),
+            sandbox.added_time,
+        ),
+    ]
+
+
+def _stored_runs(scale: Scale) -> list[Row]:
+    alone = Target("at most", 1.3, "× alone")
+    with_few = Target("at most", 1.3, f"× at {scale.small:,}")
+    beside, against = stored.beside_reporting_agents, stored.against_fewer_runs
+    return [
+        *(
+            Row(f"{name} beside {stored.AGENTS} agents' logs", alone, partial(beside, call))
+            for name, call in {"AGENT context": reads.context, "claim": writes.claim}.items()
+        ),
+        *(
+            Row(
+                f"{read.__name__} with {scale.large:,} stored runs",
+                with_few,
+                partial(against, read),
+            )
+            for read in (stored.inbox, stored.digest, stored.usage)
+        ),
     ]
 
 
@@ -197,6 +247,13 @@ def _shapes(scale: Scale) -> list[Row]:
             "dependents",
             is_slow=True,
         ),
+        *(
+            Row(f"{name} of {many}", Target("at most", 15, "× at a tenth of that"), measure)
+            for name, measure in (
+                ("cancel an epic that another waits for, each", cancelled.cancel_an_epic),
+                ("finish a task behind a cancelled chain", cancelled.finish_behind_a_chain),
+            )
+        ),
     ]
 
 
@@ -214,6 +271,11 @@ def _transfers(scale: Scale) -> list[Row]:
             runs.reimport,
         ),
         row(f"growth to {large}: import again", linear, runs.reimport_growth),
+        row(
+            f"growth to {medium} boxes: import a Markdown plan",
+            Target("at most", 12, f"× at {scale.medium // 10:,}"),
+            plan_files.import_growth,
+        ),
         row(f"peak memory at {large}: API", Target("under", 500, "MB"), runs.api_memory),
         row(
             f"peak memory at {large}: Neo4j",

@@ -16,7 +16,6 @@ from benchmarks.scales import TINY
 from benchmarks.stage import Stage
 from tests.support.servers import COMMAND, environment
 
-WAVES = 4
 _DONE = "query($id: ID!) { project(id: $id) { progress { done } } }"
 # It fails unless the files of its prerequisites, which its briefing names, are in its worktree.
 _AGENT = """
@@ -32,32 +31,47 @@ echo done > "needs-${PIYAZ_GQL_TASK##*-}"
 class Crew:
     agents: int
     seconds: float  # that each sleeps
+    waves: int = 4
+    check_seconds: float = 0  # with a check, the tasks are independent and land in batches
 
     @property
     def tasks(self) -> int:
-        return self.agents * WAVES
+        return self.agents * self.waves
+
+    @property
+    def ideal_seconds(self) -> float:
+        """Only the last check need hold anyone up."""
+        return self.waves * self.seconds + self.check_seconds
+
+    @property
+    def options(self) -> list[str]:
+        check = ["--check", f"sleep {self.check_seconds}", "--batch", str(self.agents)]
+        return ["--agents", str(self.agents), *(check if self.check_seconds else [])]
 
 
-FULL_CREW, TINY_CREW = Crew(50, 20), Crew(2, 0.1)
+LARGE_CREW, CHECKED_CREW = Crew(50, 20), Crew(20, 16, waves=2, check_seconds=4)
 
 
 @dataclass
 class Runs:
     """One run serves both rows."""
 
+    crew: Crew
     seconds: list[float] = field(default_factory=list)
     megabytes: float = 0
 
     async def duration(self, stage: Stage) -> Result:
         crew = await self._run(stage)
-        return Result(self.seconds, "s", WAVES * crew.seconds)
+        return Result(self.seconds, "s", crew.ideal_seconds)
 
     async def memory(self, stage: Stage) -> Result:
         await self._run(stage)
         return Result([self.megabytes], "MB")
 
     async def _run(self, stage: Stage) -> Crew:
-        crew = TINY_CREW if stage.scale == TINY else FULL_CREW
+        crew = self.crew
+        if stage.scale == TINY:
+            crew = Crew(2, 0.1, crew.waves, crew.check_seconds / 100)
         if self.seconds:
             return crew
         project = f"B{token_hex(4).upper()}"
@@ -75,7 +89,7 @@ class Runs:
     async def _work(self, stage: Stage, crew: Crew, project: str, folder: Path) -> None:
         checkout = folder / "checkout"
         subprocess.run(["git", "init", "--quiet", checkout], check=True)
-        command = [*COMMAND, "work", project, "--agents", str(crew.agents)]
+        command = [*COMMAND, "work", project, *crew.options]
         command += ["--work-dir", str(folder / "work"), "--", "sh", "-c", _AGENT, str(crew.seconds)]
         login = environment(PIYAZ_GQL_URL=stage.server.url, PIYAZ_GQL_TOKEN=stage.server.token)
         started = perf_counter()
@@ -96,7 +110,7 @@ def _waves(crew: Crew) -> list[dict[str, object]]:
     """Each task depends on two of the wave before."""
 
     def task(wave: int, place: int) -> dict[str, object]:
-        places = {place, (place + 1) % crew.agents} if wave else set()
+        places = {place, (place + 1) % crew.agents} if wave and not crew.check_seconds else set()
         numbers = [(wave - 1) * crew.agents + other + 1 for other in places]
         # A briefing shows its dependents' notes too, so each says whose it is.
         reads = f"The agent of task {wave * crew.agents + place + 1} reads"
@@ -105,7 +119,7 @@ def _waves(crew: Crew) -> list[dict[str, object]]:
         key = f"t{wave * crew.agents + place + 1}"
         return {"key": key, "task": {"title": title, "dependsOn": needs}}
 
-    return [task(wave, place) for wave in range(WAVES) for place in range(crew.agents)]
+    return [task(wave, place) for wave in range(crew.waves) for place in range(crew.agents)]
 
 
 def _peak_megabytes(pid: int) -> float:

@@ -1,5 +1,6 @@
 """`work --demo`: a scratch repository, a small project, and agents that are only scripts."""
 
+import json
 import shlex
 import sys
 import tempfile
@@ -18,11 +19,12 @@ from piyaz_gql.runner.run import run
 from piyaz_gql.runner.screen import Screen
 from piyaz_gql.runner.trial import trial_folder
 
-NO_MODEL = "No model was used: the agents and the reviewer are scripts."
+NO_MODEL = "No model was used: the agents and the reviewer are scripts, at made-up costs."
 
 _RULE = "Start every Python file with the line `# Part of Till, a demo of piyaz-gql.`"
 # For each key: the title, what must be true, and what it gets from each prerequisite.
-_TASKS: dict[str, tuple[str, str, dict[str, str]]] = {
+_Tasks = dict[str, tuple[str, str, dict[str, str]]]
+_TASKS: _Tasks = {
     "money": ("Format money", "1250 cents read as 12.50", {}),
     "catalogue": ("List the prices", "Tea and cake have a price", {}),
     "tax": ("Work out the tax", "A tenth is added, rounded to a cent", {}),
@@ -42,6 +44,11 @@ _TASKS: dict[str, tuple[str, str, dict[str, str]]] = {
         {"receipt": "Prints the receipt's lines"},
     ),
 }
+# These are added afterwards, and run without a reviewer, so that they wait for the person.
+_FOR_THE_PERSON: _Tasks = {
+    "discount": ("Give a discount", "Regulars pay less", {}),
+    "readme": ("Write the README", "It shows a refund", {}),
+}
 
 
 def demo_profiles(pace: float) -> Profiles:
@@ -59,7 +66,8 @@ def run_demo(options: Options, screen: Screen) -> Ending:
     folder = Path(tempfile.mkdtemp(prefix="piyaz-gql-demo-"))
     checkout = folder / "till"
     Git(folder, user_environment(options.token))("init", "--quiet", "-b", "main", checkout.name)
-    screen.say(f"{NO_MODEL}\nWatch them at {client.url}/?project={project}")
+    page = f"{client.url}/?project={project}&view=agents"
+    screen.say(f"{NO_MODEL}\nWatch them at {page}, which `piyaz-gql open {project}` signs in to.")
 
     tests = f"{shlex.quote(sys.executable)} -B -m unittest"
     work_dir = options.commands.work_dir or folder / "work"
@@ -72,9 +80,11 @@ def run_demo(options: Options, screen: Screen) -> Ending:
     )
     place = Place(options)
     ending = run(place, screen)
-    if ending.exit_code or options.max_tasks:
-        return replace(ending, summary=f"{ending.summary}\n{NO_MODEL}\n")
-    return _try_it(place, ending, tests)
+    if not ending.exit_code and not options.max_tasks:
+        ending = _try_it(place, ending, tests)
+    if not ending.exit_code and not options.max_tasks:
+        ending = _leave_something_to_settle(place, ending, screen)
+    return replace(ending, summary=f"{ending.summary}\n{NO_MODEL}\n")
 
 
 def _try_it(place: Place, ending: Ending, tests: str) -> Ending:
@@ -87,8 +97,27 @@ def _try_it(place: Place, ending: Ending, tests: str) -> Ending:
             if (ended := folder.run_script(script, place.stopping)).problem:
                 return Ending(ExitCode.FAILED, ended.explain(script), ending.summary)
             said.append(f"$ {script}\n{ended.output}")
-    summary = "\n".join([ending.summary, *(f"{part}\n" for part in [*said, NO_MODEL])])
+    summary = "\n".join([ending.summary, *(f"{part}\n" for part in said)])
     return replace(ending, summary=summary)
+
+
+def _leave_something_to_settle(place: Place, ending: Ending, screen: Screen) -> Ending:
+    options, checkout = place.options, place.workspace.checkout.top
+    _add_tasks(place.tracker.client, options.project, _FOR_THE_PERSON)
+    agent = options.profiles.default
+    last = run(Place(replace(options, profiles=Profiles(agent), watch=False)), screen)
+    if last.exit_code != ExitCode.NEEDS_PERSON:
+        return replace(last, summary=ending.summary)
+    settings = {"project": options.project, "check": options.check}
+    lines = [f"{key} = {json.dumps(value)}" for key, value in settings.items()]
+    lines += ["[agent.default]", f"command = {json.dumps(agent.command)}", ""]
+    (checkout / "piyaz.toml").write_text("\n".join(lines))
+    advice = (
+        "A question and a review are left for you. Settle them on the page, which "
+        f"`piyaz-gql open {options.project}` opens, or as `piyaz-gql inbox {options.project}` "
+        f"says. Then run `piyaz-gql work` in {checkout}.\n"
+    )
+    return replace(ending, summary=f"{ending.summary}\n{advice}")
 
 
 def _new_project(client: Client) -> str:
@@ -102,9 +131,13 @@ def _new_project(client: Client) -> str:
         except Refused as refusal:
             if refusal.code != "IDENTIFIER_TAKEN":
                 raise
-    plan = [{"key": key, "task": _task(*task)} for key, task in _TASKS.items()]
-    client.mutate("planApply", projectId=identifier, tasks=plan)
+    _add_tasks(client, identifier, _TASKS)
     return identifier
+
+
+def _add_tasks(client: Client, project: str, tasks: _Tasks) -> None:
+    plan = [{"key": key, "task": _task(*task)} for key, task in tasks.items()]
+    client.mutate("planApply", projectId=project, tasks=plan)
 
 
 def _task(title: str, criterion: str, needs: dict[str, str]) -> Json:

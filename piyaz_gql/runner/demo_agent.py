@@ -77,6 +77,13 @@ _PIECES = {
         "def receipt(items):\n    return [*map(item_line, items), total_line(items)]\n",
         'self.assertEqual(receipt(["tea"]), ["tea     2.50", "total   2.75"])',
     ),
+    "Give a discount": Piece(
+        "discount",
+        "for_regulars",
+        (),
+        "def for_regulars(cents):\n    return cents - cents // 10\n",
+        "self.assertEqual(for_regulars(650), 585)",
+    ),
     "Add the command": Piece(
         "till",
         "text",
@@ -87,11 +94,20 @@ _PIECES = {
     ),
 }
 _PARTS_OF_A_RECEIPT = ("Print an item's line", "Print the total")
+_ACTIVITIES = {
+    "implement": ("Reading the briefing", "Looking at the code that it builds on", "Writing"),
+    "review": ("Reading the diff", "Going through the criteria"),
+}
+_QUESTION = "May regulars have a tenth off?"
 _OBJECTION = "An unknown item costs nothing. Raise ValueError for it."
 
 
 def implement(briefing: str) -> dict[str, Any]:
     title = _find(r"^# \S+: (.*)", briefing, "task's title")
+    if title == "Write the README":
+        return _write_the_readme()
+    if title == "Give a discount" and _QUESTION not in briefing:
+        return {"question": _QUESTION}
     piece = _PIECES[title]
     if title == "Print a receipt" and _PARTS_OF_A_RECEIPT[0] not in briefing:
         return {"subtasks": [{"title": part} for part in _PARTS_OF_A_RECEIPT]}
@@ -107,6 +123,9 @@ def implement(briefing: str) -> dict[str, Any]:
         f"class Test(unittest.TestCase):\n    def test_{piece.function}(self):\n"
         f"        {piece.test}\n"
     )
+    if module.startswith("tax") and ".env" not in briefing:  # until the gate has refused it
+        Path(".env").write_text("TAX_OFFICE_KEY=made-up\n")
+    print(f"Running the test of {module}.py", flush=True)
     if subprocess.run([sys.executable, "-B", "-m", "unittest", f"test_{module}"]).returncode:
         sys.exit("The test fails. Is the code that this builds on missing?")
     return {
@@ -115,6 +134,15 @@ def implement(briefing: str) -> dict[str, Any]:
         if module.startswith("money")
         else [],
         "checkedCriteria": re.findall(r"^- \[ \] (c\d+):", briefing, re.MULTILINE),
+    }
+
+
+def _write_the_readme() -> dict[str, Any]:
+    Path("README.md").write_text("# Till\n\nPrint a receipt:\n\n    python till.py tea cake\n")
+    return {
+        "record": "README.md shows how to print a receipt.",
+        "unmet": {"c1": "The till has no refunds yet, so there is none to show."},
+        "followUps": [{"title": "Add refunds"}],
     }
 
 
@@ -153,6 +181,9 @@ def _find(pattern: str, briefing: str, what: str) -> str:
 
 if __name__ == "__main__":
     role, seconds = sys.argv[1:]
-    time.sleep(float(seconds))
+    for activity in _ACTIVITIES[role]:
+        print(activity, flush=True)
+        time.sleep(float(seconds) / len(_ACTIVITIES[role]))
     report = (implement if role == "implement" else review)(sys.stdin.buffer.read().decode())
+    report["usage"] = {"model": "script", "inputTokens": 9000, "outputTokens": 600, "costUsd": 0.04}
     Path(os.environ["PIYAZ_GQL_REPORT"]).write_text(json.dumps(report))

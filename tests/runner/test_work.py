@@ -602,5 +602,8 @@ def test_the_demo_builds_a_program_through_a_rejection_and_a_split(api, tmp_path
     assert done.returncode == 0, done.stdout + done.stderr
     for words in ("sent back: An unknown", "split into 2", "total   7.15", "Ran 8 tests"):
         assert words in done.stdout
-    assert "failed" not in done.stdout
+    assert re.findall("failed: (.*?):", done.stdout) == ["These new files are named like secrets"]
+    (project,) = re.findall(r"`piyaz-gql inbox (DEMO\d*)` says", done.stdout)
+    reasons = [entry["reason"] for entry in api.every(project, "attention", "reason")]
+    assert sorted(reasons) == ["QUESTION", "REVIEW", "SUGGESTED"]
     assert done.stdout.rstrip().splitlines()[-1].startswith("No model was used")
