@@ -235,5 +235,6 @@ def test_the_last_command_line_and_worker_run_against_this_server(api, tmp_path_
     (tmp_path / "backup.jsonl").write_text(run(*COMMAND, "export", project))
     api.do("projectDelete", projectId=project, preview=False)
     run(*COMMAND, "import", "backup.jsonl")
-    run(sys.executable, release["PYTHONPATH"] / "examples" / "worker.py", api.url, project, "old")
-    assert api.project(project, "progress { done }")["progress"] == {"done": 2}
+    worker = release["PYTHONPATH"] / "examples" / "worker.py"
+    run(sys.executable, worker, api.url, project, "old", "echo", "Built")
+    assert api.states(task) == {"A": "BLOCKED", "B": "IN_REVIEW"}
