@@ -50,9 +50,10 @@ class Endings:
         if crew.budget.unknown_cost:
             return Ending(ExitCode.FAILED, crew.budget.unknown_cost)
         if is_finished:
-            nothing = options.tags and not left.tagged
-            mistyped = f"No task is tagged {listed(list(options.tags))}." if nothing else None
-            return self._obstacles(self._finished.stuck) or Ending(0, mistyped)
+            remark = "--max-tasks was reached." if left.unfinished else None
+            if options.tags and not left.tagged:
+                remark = f"No task is tagged {listed(list(options.tags))}."
+            return self._obstacles(self._finished.stuck) or Ending(0, remark)
         if cap := crew.cap:
             return Ending(
                 CAPPED, f"{cap} No more agents start, and what was under way is finished."

@@ -68,6 +68,9 @@ class AgentRuns:
             return profiles.for_review()
         return profiles_for(task, attempt, profiles, self._tracker)
 
+    def flush(self) -> None:
+        self._recorder.flush()
+
     @contextmanager
     def on_record(self, claim: Claim, log: Log, duty: Duty | None) -> Iterator[AgentRun]:
         """The run's outcome is that of the block, so work that the gate refuses shows as failed."""

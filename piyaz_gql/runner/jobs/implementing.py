@@ -252,6 +252,7 @@ class Implementing(Job):
         self.through_the_queue(submission)
         if step is Next.LAND:
             return "done"
+        self.runs.flush()  # a review shows the changes and the check from the stored runs
         self._set_status("IN_REVIEW", criteria | self._note_for_the_reviewer(report, criteria))
         return "waits for review" + (
             f", with {listed(list(report.unmet))} unmet" if report.unmet else ""

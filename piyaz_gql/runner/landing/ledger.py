@@ -151,7 +151,7 @@ class Ledger:
         base = self.base.find()
         if holder and base and due and self._holds_shipped_work(holder, tasks):
             return holder
-        start = base or self._checkout.commit_of("HEAD")
+        start = (base if holder else None) or self._checkout.commit_of("HEAD")
         return start or self._store.commit(self._store.empty_tree, [], "Start")
 
     def _holds_shipped_work(self, holder: str, tasks: Sequence[TaskFacts]) -> bool:

@@ -19,7 +19,7 @@ _MOST_UNSENT_RUNS = 500  # while the server is away; the oldest that have ended 
 
 
 class Recorder:
-    """No method waits for the server, or raises because of it."""
+    """No method but `flush` waits for the server, and none raises because of it."""
 
     def __init__(self, url: str, token: str | None, project_id: str, runner_name: str) -> None:
         self._client = Client(url, token)
@@ -32,6 +32,7 @@ class Recorder:
         self._sent_state: Json | None = None
         self._alive_at = float("-inf")
         self._wake = Event()
+        self._flushes: list[Event] = []
         self._is_closing = False
         self._thread = Thread(target=self._keep_reporting, name="recorder", daemon=True)
 
@@ -68,6 +69,13 @@ class Recorder:
         self._hold(record)
         return record
 
+    def flush(self) -> None:
+        """Sends what is new now. It waits for that, but only briefly for a server that is away."""
+        with self._lock:
+            self._flushes.append(sent := Event())
+        self._wake.set()
+        sent.wait(_EVERY_SECONDS)
+
     def _hold(self, record: RunRecord) -> None:
         with self._lock:
             self._records[record.id] = record
@@ -78,9 +86,14 @@ class Recorder:
 
     def _keep_reporting(self) -> None:
         while True:
+            self._wake.clear()
             is_last = self._is_closing
+            with self._lock:
+                flushes, self._flushes = self._flushes, []
             with suppress(Failure):  # what was not sent is still there for the next round
                 self._report()
+            for sent in flushes:
+                sent.set()
             self._let_go()
             if is_last:
                 return
