@@ -15,7 +15,7 @@ _STATUSES = frozenset(TaskStatus)  # a redaction may have left another text in t
 def upgrade_task(task: Task, events: Iterable[Event]) -> None:
     """From its own events, oldest first. Doing it twice changes nothing."""
     commit = note = changed_at = None
-    ticked: set[str | None] = set()
+    ticked_by: dict[str | None, str | None] = {}
     was_worked_on_here = False
     task.notes = []
     for event in events:
@@ -27,20 +27,19 @@ def upgrade_task(task: Task, events: Iterable[Event]) -> None:
             commit = event.after
         elif event.field == "review":
             note = event.after
-        elif event.field == "checkCriteria" and event.worker:
-            ticked.add(event.after)
+        elif event.field == "checkCriteria":
+            # Ticks outlived their attempts then, so any worker's counts as the last one's.
+            ticked_by[event.after] = event.worker
         elif event.field == "status" and {event.before, event.after} <= _STATUSES:
             before, after = TaskStatus(event.before or ""), TaskStatus(event.after or "")
             _replay_status(task, before, after, commit, note, event.at)
             note, changed_at = None, event.at
             was_worked_on_here |= before == TaskStatus.IN_REVIEW
-            if after == TaskStatus.IN_PROGRESS:
-                ticked = set()
     since = changed_at or task.status_since
     task.finished_at = since if task.status in FINISHED else None
     if task.status in UNDER_WAY and task.started_at is None:
         task.started_at = since
-    task.attempt_checks = [criterion.id for criterion in task.criteria if criterion.text in ticked]
+    task.attempt_checks = [item.id for item in task.criteria if ticked_by.get(item.text)]
     if task.external_id is not None and not was_worked_on_here:
         task.needs_worker = False  # it was imported in progress, and somebody may be on it
 
