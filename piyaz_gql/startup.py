@@ -7,10 +7,16 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from time import monotonic
 from typing import TypeVar
 
 from neo4j.exceptions import AuthError, ConfigurationError, DriverError, Neo4jError
+from tenacity import (
+    retry,
+    retry_if_exception_type,
+    stop_after_attempt,
+    stop_after_delay,
+    wait_fixed,
+)
 
 from piyaz_gql.api.schema import schema
 from piyaz_gql.database.backfill import upgrade_projects, upgrade_tasks
@@ -32,8 +38,7 @@ Result = TypeVar("Result")
 OLDEST_NEO4J = (5, 26)
 
 _BACKFILLS: Backfills = {2: [upgrade_tasks], 3: [upgrade_projects, upgrade_every_project]}
-_WAIT_FOR_DATABASE_SECONDS = 30
-_ATTEMPTS = 4
+_IF_UNAVAILABLE = retry_if_exception_type(Unavailable)
 _NO_SUCH_DATABASE = "Neo.ClientError.Database.DatabaseNotFound"
 _NEEDED_FIRST = ("read_neighbourhood",)
 _NEEDED_SOON = (
@@ -97,28 +102,22 @@ async def _let_owner_in(services: Services, token_folder: Path) -> Entry:
     return Entry(False, token, [await create_code(services, maker) for _ in range(2)])
 
 
+# A database that is started beside us may be a little later than we are.
+@retry(retry=_IF_UNAVAILABLE, stop=stop_after_delay(30), wait=wait_fixed(1), reraise=True)
 async def _wait_until_usable(database: Database, name: str) -> None:
-    """A database that is started beside us may be a little later than we are."""
-    give_up = monotonic() + _WAIT_FOR_DATABASE_SECONDS
-    while True:
-        try:
-            _check_version(await database.server_agent())
-            await database.run("read_clock")
-            return
-        except Unavailable as error:
-            if getattr(error.__cause__, "code", None) == _NO_SUCH_DATABASE:
-                message = f"Neo4j has no database named {quoted(name)}; check NEO4J_DATABASE."
-                raise StartupError(message) from None
-            if monotonic() > give_up:
-                raise
-        await asyncio.sleep(1)
+    try:
+        _check_version(await database.server_agent())
+        await database.run("read_clock")
+    except Unavailable as error:
+        if getattr(error.__cause__, "code", None) == _NO_SUCH_DATABASE:
+            message = f"Neo4j has no database named {quoted(name)}; check NEO4J_DATABASE."
+            raise StartupError(message) from None
+        raise
 
 
+@retry(retry=_IF_UNAVAILABLE, stop=stop_after_attempt(4), reraise=True)
 async def _patiently(step: Callable[[], Awaitable[Result]]) -> Result:
     """For a step that is safe to repeat. On a busy machine, planning alone can use up its time."""
-    for _ in range(_ATTEMPTS - 1):
-        with suppress(Unavailable):
-            return await step()
     return await step()
 
 

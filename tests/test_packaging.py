@@ -114,7 +114,7 @@ def test_three_commands_take_a_repository_to_finished_work(installed, tmp_path):
     variables = {k: v for k, v in environment().items() if not k.startswith("XDG_")}
     variables |= {"HOME": str(home), "PATH": f"{command.parent}:{variables['PATH']}"}
     variables["PIYAZ_GQL_CACHE_DIR"] = str(Settings().cache_dir)
-    variables["PIYAZ_GQL_STATE_DIR"] = variables["STATE"] = str(home / "state")
+    variables["PIYAZ_GQL_STATE_DIR"] = variables["STATE"] = str(home / ".local/state/piyaz-gql")
 
     def run(line):
         done = subprocess.run(

@@ -1,12 +1,15 @@
 """`piyaz-gql setup` in a real repository."""
 
 import os
+import subprocess
 import tomllib
 
+import psutil
 import pytest
 from support.client import unique
 from support.commands import Cli
 from support.first_repository import PLAN, new_repository
+from support.servers import COMMAND, eventually
 
 
 def files_in(folder):
@@ -23,6 +26,9 @@ def cli_in(server, tmp_path):
     def make(folder):
         cli = Cli(server.url, server.token, folder)
         cli.environment["PATH"] = f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"
+        # As by default, the trial's folder lies inside the one that the sandbox hides.
+        cli.environment["XDG_STATE_HOME"] = str(tmp_path / "state")
+        cli.environment["PIYAZ_GQL_STATE_DIR"] = str(tmp_path / "state" / "piyaz-gql")
         return cli
 
     return make
@@ -54,6 +60,24 @@ def test_a_check_that_fails_in_a_fresh_folder_is_shown(cli_in, tmp_path):
     (top / "only-in-the-checkout").touch()
     assert "only-in-the-checkout: No such" in cli_in(top).fails(1, "setup", "--project", unique())
     assert (top / "piyaz.toml").exists()
+
+
+def test_ending_it_ends_the_check_too(cli_in, tmp_path):
+    seconds = f"600.{os.getpid()}"
+    cli = cli_in(top := new_repository(tmp_path / "repo", check=f"sleep {seconds}"))
+    command = [*COMMAND, "setup", "--yes", "--project", unique()]
+    with subprocess.Popen(command, cwd=top, env=cli.environment) as setup:
+
+        def checks():
+            running = psutil.process_iter(["cmdline"])
+            return [it for it in running if it.info["cmdline"] == ["sleep", seconds]]
+
+        try:
+            (check,) = eventually(checks)
+        finally:
+            setup.terminate()
+    assert setup.returncode == 143
+    eventually(lambda: not check.is_running() or check.status() == psutil.STATUS_ZOMBIE, seconds=20)
 
 
 def test_a_project_of_the_same_name_is_not_taken_over(cli_in, tmp_path):

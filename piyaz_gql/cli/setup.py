@@ -14,6 +14,7 @@ from piyaz_gql.cli.background import ensure_server
 from piyaz_gql.cli.options import DEFAULT_URL, Token, Url, command_line
 from piyaz_gql.cli.output import show_text, tell
 from piyaz_gql.cli.plan_places import find_plan_files
+from piyaz_gql.cli.signals import exiting_on_signals
 from piyaz_gql.cli.work_options import NoSandbox, PassEnv, Readable, Writable
 from piyaz_gql.client import PAGE, PAGE_INFO, Client, ExitCode, Failure
 from piyaz_gql.client.failures import NoServer
@@ -48,6 +49,8 @@ def setup(
     from piyaz_gql.config.reading import read_config
     from piyaz_gql.setup.proposal import propose
 
+    if os.name != "posix":
+        raise Failure("`setup` needs Linux or macOS. On Windows, use WSL.", ExitCode.USAGE)
     if (config_file := checkout_file(Path.cwd())) is None:
         raise Failure("Run this in a git repository; `git init` makes one.", ExitCode.USAGE)
     top, client = config_file.parent, Client(url, token)
@@ -122,7 +125,9 @@ def _try_commands(top: Path, flags: dict[str, Any]) -> None:
     if not (options.setup or config.options.get("check")):
         return
     tell("Trying them in a fresh folder...")
-    if problem := try_commands(options, config.options.get("check")):
+    with exiting_on_signals():
+        problem = try_commands(options, config.options.get("check"))
+    if problem:
         advice = (
             f"All else is set up. Mend that, or the command in {FILE_NAME}, and run this again."
         )
