@@ -9,9 +9,9 @@ from piyaz_gql.model.names import listed
 from piyaz_gql.model.records import Hint, Project, Task
 from piyaz_gql.operations import hints
 from piyaz_gql.operations.claims.boards import Board
+from piyaz_gql.operations.claims.filters import ClaimFilter
 from piyaz_gql.operations.claims.picking import CANDIDATE, is_free
 from piyaz_gql.operations.claims.waiting import is_finished
-from piyaz_gql.operations.claims.filters import ClaimFilter
 
 _HOLDUPS_OF_A_KIND = 50
 _WORTH_WAITING_MILLISECONDS = 3_600_000  # for a deferred task

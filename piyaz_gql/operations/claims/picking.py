@@ -6,7 +6,7 @@ from itertools import chain
 
 from piyaz_gql.database.rows import columns
 from piyaz_gql.model import readiness
-from piyaz_gql.model.enums import ClaimKind, Priority, TaskKind, TaskState
+from piyaz_gql.model.enums import ClaimKind, Priority, TaskState
 from piyaz_gql.model.files import FileSet
 from piyaz_gql.model.records import PRIORITY_ORDER, Task
 from piyaz_gql.operations.claims.filters import ClaimFilter
