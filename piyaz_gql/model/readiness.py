@@ -1,4 +1,4 @@
-"""Whether a task may be handed out, and whether it may be finished. Every front end goes by this."""
+"""Whether a task may be handed out, and whether it may be finished, for every front end."""
 
 from enum import Enum, auto
 
