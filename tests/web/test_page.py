@@ -102,8 +102,16 @@ def test_a_request_that_never_answers_times_out_and_is_tried_again(page, api, pr
     page.clock.install()
     open_live(page, f"/?project={project}&view=tasks")
     unanswered = []
-    page.route("**/graphql", lambda route: unanswered.append(route), times=1)
-    with page.expect_request("**/graphql"):
+
+    def is_refresh(request):
+        return "query Session" in (request.post_data or "")
+
+    def lose_the_first_refresh(route):
+        is_lost = is_refresh(route.request) and not unanswered
+        return unanswered.append(route) if is_lost else route.fallback()
+
+    page.route("**/graphql", lose_the_first_refresh)
+    with page.expect_request(is_refresh):
         ref = api.new_task(project)
 
     page.clock.pause_at(page.evaluate("() => Date.now()") / 1000 + 20)

@@ -72,7 +72,7 @@ def test_a_review_is_sent_back_or_approved_beside_its_work(page, api, project):
     press(page, "Send back")
     expect(page.locator("#verdict")).to_contain_text("Say in the note what must change")
     field(page, "Review note").fill("It rounds down")
-    page.get_by_text("Criteria that are not met").click()
+    page.get_by_text("Mark criteria as not met").click()
     field(page, "It is right").check()
     press(page, "Send back")
     expect(listed(page, "needs")).to_have_text([good])

@@ -28,7 +28,7 @@ export class ReviewForm {
   #unmet = element(
     "details",
     {},
-    element("summary", {}, "Criteria that are not met"),
+    element("summary", {}, "Mark criteria as not met"),
     this.#criteria,
   );
 
