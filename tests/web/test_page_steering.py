@@ -78,8 +78,8 @@ def test_a_review_is_sent_back_or_approved_beside_its_work(page, api, project):
     expect(listed(page, "needs")).to_have_text([good])
     task = api.task(poor, "status acceptanceCriteria { checked } pastAttempts { note }")
     assert task["status"] == "IN_PROGRESS"
-    assert task["acceptanceCriteria"] == [{"checked": True}, {"checked": False}]
-    assert task["pastAttempts"][-1]["note"] == "It rounds down"
+    assert task["acceptanceCriteria"] == [{"checked": False}] * 2
+    assert task["pastAttempts"][-1]["note"] == "It rounds down\nc2 is not met: It is right"
 
     page.get_by_role("link", name="Open the review").click()
     expect(page.get_by_role("form", name=f"Review of {good}")).to_be_visible()

@@ -86,6 +86,12 @@ export class ReviewForm {
     return [...this.#criteria.querySelectorAll(":checked")].map((box) => box.value);
   }
 
+  /** Sending work back clears all of its ticks, so only the note can say which were wrong. */
+  #unmetLines({ acceptanceCriteria }) {
+    const marked = acceptanceCriteria.filter(({ id }) => this.#ticked.includes(id));
+    return marked.map(({ id, text }) => `${id} is not met: ${text}`);
+  }
+
   async #submit(ref, verdict) {
     const note = this.#note.value.trim() || null;
     const isApproval = verdict === "APPROVE";
@@ -101,7 +107,7 @@ export class ReviewForm {
     const input = {
       taskId: ref,
       verdict,
-      note,
+      note: isApproval ? note : [note, ...this.#unmetLines(opened)].join("\n"),
       uncheckCriteria: isApproval ? null : this.#ticked,
       expectedVersion: opened.version,
     };
