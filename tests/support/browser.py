@@ -1,4 +1,4 @@
-"""Drives a browser, and fails any test in which a page breaks its policy or leaves its server."""
+"""Drives Chromium, and fails any test in which a page breaks its policy or leaves its server."""
 
 import json
 import os
@@ -17,26 +17,6 @@ _QUIET_FLAGS = [
     "--disable-quic",
     "--no-first-run",
 ]
-_QUIET_PREFERENCES = {
-    "network.dns.disabled": True,  # the tests' servers have addresses, not names
-    "network.captive-portal-service.enabled": False,
-    "network.connectivity-service.enabled": False,
-    "network.http.http3.enable": False,
-    "network.trr.mode": 5,
-    "app.normandy.enabled": False,
-    "app.update.disabledForTesting": True,
-    "browser.region.update.enabled": False,
-    "browser.safebrowsing.malware.enabled": False,
-    "browser.safebrowsing.phishing.enabled": False,
-    "datareporting.policy.dataSubmissionEnabled": False,
-    "dom.push.connection.enabled": False,
-    "extensions.update.enabled": False,
-    "identity.fxaccounts.enabled": False,
-    "media.gmp-manager.updateEnabled": False,
-    "services.settings.server": "data:,#remote-settings-dummy/v1",
-}
-# Firefox then takes the last of those preferences, and connects to loopback only.
-_QUIET_VARIABLES = {"MOZ_DISABLE_NONLOCAL_CONNECTIONS": "1"}
 _PATIENCE_MS = 60_000  # only keeps a failure from hanging
 PHONE = {"viewport": {"width": 390, "height": 750}}
 _REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) =>
@@ -59,20 +39,6 @@ def chromium():
     expect.set_options(timeout=_PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=_QUIET_FLAGS)
-
-
-@contextmanager
-def firefox():
-    """The system's Firefox, which Playwright drives over WebDriver BiDi."""
-    path = installed("firefox-esr", "firefox")
-    expect.set_options(timeout=_PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.firefox.launch(
-            channel="moz-firefox",
-            executable_path=path,
-            firefox_user_prefs=_QUIET_PREFERENCES,
-            env=os.environ | _QUIET_VARIABLES,
-        )
 
 
 @contextmanager
