@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 from support.client import TASK, Api, codes, refs
+from support.halfway import finish, stop_halfway
 from support.relay import COMMIT, Relay
 from support.releases import FIRST_RELEASE, LAST_RELEASE, check_out
 from support.servers import COMMAND, Server, driver_of, environment, login
@@ -124,6 +125,8 @@ def stored(request, tmp_path_factory):
             folder=folder,
             spent=fill(api),
             reviews=review_twice(api) if request.param == LAST_RELEASE else None,
+            halfway=request.param == LAST_RELEASE
+            and stop_halfway(tmp_path_factory.mktemp("halfway"), api, release),
             secret=api.do("tokenCreate", name="t", role="READ", projectIds=["OLD"])["secret"],
             seen={project: everything(api, project) for project in PROJECTS},
             exports={project: api.export(project) for project in PROJECTS},
@@ -192,6 +195,12 @@ def test_a_status_that_was_redacted_from_history_is_passed_over():
     change = {"field": "status", "before": "[redacted]", "after": "DONE"}
     upgrade_task(task, [Event("project", 2, 9, EventType.TASK_UPDATED, "", **change)])
     assert task.finished_at == 9
+
+
+def test_todays_runner_finishes_what_the_last_one_was_killed_in(stored, upgraded):
+    if not stored.halfway:
+        pytest.skip("the first release had no runner")
+    finish(stored.halfway, upgraded)
 
 
 def test_tokens_keep_their_reach(stored, upgraded):

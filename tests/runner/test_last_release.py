@@ -1,13 +1,7 @@
-"""The last release's runner, against today's server. test_upgrades.py has it with its own."""
+"""The last release's runner, against today's server. test_upgrades.py has it stop halfway."""
 
-from support.halfway import finish, stop_halfway
 from support.releases import LAST_RELEASE, check_out
 from support.runs import Bench
-
-
-def test_todays_runner_finishes_what_it_was_killed_in(api, tmp_path, tmp_path_factory):
-    release = check_out(LAST_RELEASE, tmp_path_factory.mktemp("release"))
-    finish(stop_halfway(tmp_path, api, release), api)
 
 
 def test_its_work_is_recognised_after_a_squash_with_the_target_deleted(
