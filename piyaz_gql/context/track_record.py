@@ -54,6 +54,8 @@ def _each_once(attempts: Sequence[Attempt]) -> list[Attempt]:
     """Work that was sent back is remembered twice: as handed in, and then as rejected."""
     kept: list[Attempt] = []
     for attempt in attempts:
+        if attempt.outcome == AttemptOutcome.RELEASED and not attempt.note:
+            continue  # as at a usage limit, which is no try at the task
         is_verdict = attempt.outcome == AttemptOutcome.SENT_BACK
         while is_verdict and kept and kept[-1].outcome == AttemptOutcome.SUBMITTED:
             kept.pop()

@@ -41,6 +41,7 @@ def test_profiles_come_from_the_file_and_a_limit_costs_no_attempt(api, bench, pr
     assert "default is paused until" in output and "half" in bench.files(f"piyaz/{project}")
     assert runs_of(api, limited) == [("default", "LIMITED"), ("small", "SUCCEEDED")]
     assert api.task(limited)["attempts"] == 1 and "Use gcc" in bench.inputs(limited)[1]
+    assert output.count("did not finish") == 1  # the digest counts no limit as an attempt
     assert runs_of(api, hard) == [("small", "FAILED"), ("strong", "SUCCEEDED")]
     assert runs_of(api, child) == [("small", "SUCCEEDED")]
 
