@@ -4,7 +4,8 @@ from uuid import uuid4
 
 USAGE = "usage { inputTokens outputTokens costUsd isComplete }"
 RUN = f"""id kind outcome worker runner taskRef profile model startedAt endedAt activity reason
-  flaky {USAGE} commit filesChanged linesAdded linesRemoved changes {{ path added removed isDeleted }}
+  flaky {USAGE} commit filesChanged linesAdded linesRemoved
+  changes {{ path added removed isDeleted }}
   diff log logEnd isLogCut isDiffCut areTextsDropped"""
 
 
