@@ -41,6 +41,9 @@ def test_a_client_may_send_null_for_all_that_it_does_not_use_and_loses_nothing(a
 def test_a_field_is_cleared_by_name_and_never_by_null(api, project):
     parent = api.new_task(project)
     ref = api.new_task(project, estimate=2, category="c", implementationPlan="P", parentId=parent)
+    before = api.task(ref)
+    api.tool("task", action="update", taskId=ref, description="", implementationPlan="")
+    assert api.task(ref) == before
     api.tool("task", action="update", taskId=ref, clear=["implementationPlan", "parentId"])
     api.tool("task", action="update", taskId=ref, estimate=None, category=None)
     left = api.task(ref, "estimate category implementationPlan parent { ref }")

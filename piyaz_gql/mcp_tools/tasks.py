@@ -25,6 +25,7 @@ _CLEARABLE = (
         for name, (_, about) in declared(inputs.TaskUpdate).items()
         if isinstance(about, Settable) and not about.never_null
     ),
+    "description",
     "prUrl",
     "parentId",
 )
@@ -61,11 +62,12 @@ async def _create(call: Call, request: _Create) -> Answer:
 
 
 async def _update(call: Call, request: _Update) -> Answer:
-    update: Any = dict(request)
+    # Clients fill what they do not use with "" too, and that must erase nothing.
+    update: Any = {name: value for name, value in request.items() if value != ""}
     for name in dict.fromkeys(update.pop("clear", ())):
         if snake(name) in update:
             raise refusal(ErrorCode.INVALID_INPUT, f"{name} cannot be both set and cleared.")
-        update[snake(name)] = None
+        update[snake(name)] = "" if name == "description" else None
     for whole, addition in _ADDED_ON_UPDATE.items():
         if items := update.pop(whole, None):
             update[addition] = items + update.get(addition, [])

@@ -96,7 +96,7 @@ def assemble(
     builder = Builder(
         Starts(store, merger, branches, base_merges),
         folders,
-        Saver(inspector, checkout, store, merger, branches, home.uncommitted),
+        Saver(inspector.gate, checkout, store, merger, branches, home.uncommitted),
         inspector,
         store,
         runs,

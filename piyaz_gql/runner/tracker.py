@@ -19,6 +19,9 @@ _LEVELS = limits.LEVELS - 1
 _ANCESTORS = f"""query($id: ID!) {{ task(id: $id) {{
   {"parent { tags commit worker " * _LEVELS}{"}" * _LEVELS}
 }} }}"""
+_LAST_ATTEMPT = """query($id: ID!) { task(id: $id) {
+  pastAttempts { outcome } runs(first: 1) { totalCount }
+} }"""
 _HISTORY = f"""query($id: ID!, $first: Int!, $after: String) {{ project(id: $id) {{
   history(first: $first, after: $after) {{ nodes {{ {_EVENT} }} {PAGE_INFO} }}
 }} }}"""
@@ -50,6 +53,12 @@ class Tracker:
         while node := node.get("parent"):
             found.append(Ancestor.model_validate(node))
         return found
+
+    def was_handed_in_unrecorded(self, ref: str) -> bool:
+        """Whether a worker that reports no runs ended its last attempt by finishing it."""
+        task = self.client.get("task", _LAST_ATTEMPT, id=ref)
+        outcomes = [attempt["outcome"] for attempt in task["pastAttempts"]]
+        return outcomes[-1:] == ["SUBMITTED"] and not task["runs"]["totalCount"]
 
     def changes_under(self, ref: str) -> list[Event] | None:
         """What made a task stale. None if it is blocked now."""

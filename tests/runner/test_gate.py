@@ -179,6 +179,20 @@ def test_only_the_commit_that_was_approved_lands(api, bench, project):
     assert (status(api, ref), bench.landed(project)) == ("IN_REVIEW", [])
 
 
+def test_a_failed_attempt_that_a_person_finishes_on_its_branch_lands(api, bench, project):
+    ref = api.new_task(project)
+    bench.script(ref, "touch half", "exit 1")
+    bench.work(project, "--max-tasks", 1)
+    bench.git("switch", "--quiet", api.task(ref, "branch")["branch"])
+    api.update(ref, status="DONE", commit=bench.commit({"rest": "by hand"}))
+    bench.git("switch", "--quiet", "main")
+
+    bench.work(project)
+
+    assert bench.git("rev-list", "--count", f"main..piyaz/{project}") == "1"
+    assert bench.files(f"piyaz/{project}") == ["half", "rest", "shared.txt"]
+
+
 def test_work_without_a_commit_is_named_or_left_for_a_person(api, bench, project):
     merged = api.new_task(project, status="DONE", prUrl="https://example.com/a/b/pull/1")
     dependent, by_hand = api.new_task(project, needs=[merged]), api.new_task(project)

@@ -44,9 +44,11 @@ def test_credentials_cannot_be_read(machine):
 
 def test_credentials_stay_hidden_when_a_folder_above_them_is_allowed(machine):
     machine.write(".ssh/id", SECRET), machine.write(".netrc", SECRET), machine.write("notes", "hi")
+    machine.write(".npmrc", f"//example.com/:_authToken={SECRET}\n")
+    machine.write(".gitconfig", f"[http]\nextraHeader=Authorization: {SECRET}\n")
     wide = machine.processes(readable=[machine.home])
     assert machine.run("cat ~/notes", wide).stdout == "hi"
-    assert SECRET not in machine.run("cat ~/.ssh/id ~/.netrc", wide).output
+    assert SECRET not in machine.run("cat ~/.ssh/id ~/.netrc ~/.npmrc ~/.gitconfig", wide).output
     named = machine.processes(readable=[machine.home / ".ssh"])
     assert machine.run("cat ~/.ssh/id", named).stdout == SECRET
 

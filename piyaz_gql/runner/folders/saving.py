@@ -11,11 +11,11 @@ from piyaz_gql.runner.folders.folders import Folder
 from piyaz_gql.runner.git.branches import Branches
 from piyaz_gql.runner.git.checkout import Checkout
 from piyaz_gql.runner.git.command import GitFailure, nul_separated
-from piyaz_gql.runner.git.commits import Work, attempt_message
+from piyaz_gql.runner.git.commits import attempt_message
 from piyaz_gql.runner.git.merging import Merger
 from piyaz_gql.runner.git.store import Store
 from piyaz_gql.runner.landing import gate
-from piyaz_gql.runner.landing.inspection import Inspector
+from piyaz_gql.runner.landing.gate import Gate, Objection
 from piyaz_gql.runner.names import file_list, printable
 from piyaz_gql.runner.setbacks import FailedAttempt
 
@@ -57,15 +57,14 @@ class Saved(BaseModel):
 class Saver:
     def __init__(
         self,
-        inspector: Inspector,
+        rules: Gate,
         checkout: Checkout,
         store: Store,
         merger: Merger,
         branches: Branches,
         uncommitted: Path,
     ) -> None:
-        self._inspector = inspector
-        self._gate = inspector.gate
+        self._gate = rules
         self._checkout = checkout
         self._store = store
         self._merger = merger
@@ -93,13 +92,11 @@ class Saver:
 
     def _save(self, folder: Folder, draft: Draft, keep: Mapping[str, str]) -> Saved:
         start, top = draft.start, folder.path
-        named = self._gate.paths_named_by(draft.named)
-        found = changes.find_changes(folder.git, draft.before, named, draft.never)
-        described = changes.for_the_gate(found, top, self._checkout)
-        refused = self._gate.objections(described, draft.named)
-        tree = self._wherever_head_went(
-            folder, draft, changes.write_tree(folder.git, found, refused)
-        )
+        found, refused, tree = self._collect(folder, draft)
+        if fork := self._fork_point_of_head(folder, draft):  # it does not mean to undo the rest
+            tree = self._merger.apply(fork, tree, start.commit).tree
+        if not self._store.changes(start.made_on, tree) and self._restore_left_work(folder, draft):
+            found, refused, tree = self._collect(folder, draft)
 
         edited = set(self._store.changed_files(start.commit, tree))
         unresolved = {path: side for path, side in start.unresolved.items() if path not in edited}
@@ -131,28 +128,40 @@ class Saver:
             )
         return saved
 
-    def _wherever_head_went(self, folder: Folder, draft: Draft, tree: str) -> str:
-        """An agent that checks out an older commit does not mean to undo what has landed since."""
-        store, start = self._store, draft.start
-        if _is_still_at(folder.path / ".git", draft.branch, start.commit):
-            return tree
-        head = self._fetch(folder, "HEAD")
-        fork = head and store.fork_point(head, start.made_on)
-        if fork and fork != start.made_on:
-            tree = self._merger.apply(fork, tree, start.commit).tree
-        # It may have committed its work, and then switched to another branch.
-        if not store.changes(start.made_on, tree):
-            tip = self._fetch(folder, f"refs/heads/{draft.branch}")
-            if tip and tip not in (head, start.commit) and store.contains(tip, start.commit):
-                return self._as_the_gate_allows(tip, draft)
-        return tree
+    def _collect(
+        self, folder: Folder, draft: Draft
+    ) -> tuple[changes.Changes, dict[str, Objection], str]:
+        """With what the gate refuses of the changes, and the tree of the rest."""
+        named = self._gate.paths_named_by(draft.named)
+        found = changes.find_changes(folder.git, draft.before, named, draft.never)
+        described = changes.for_the_gate(found, folder.path, self._checkout)
+        refused = self._gate.objections(described, draft.named)
+        return found, refused, changes.write_tree(folder.git, found, refused)
 
-    def _as_the_gate_allows(self, commit: str, draft: Draft) -> str:
-        """The tree of a commit that the agent made, which no filter has seen."""
-        work = Work(commit, draft.start.commit)
-        if refused := self._inspector.objections(work, draft.named, None, with_history=False):
-            raise GitFailure(f"It is on a branch that the agent left. {gate.explain(refused)}")
-        return self._store.tree_of(commit)
+    def _fork_point_of_head(self, folder: Folder, draft: Draft) -> str | None:
+        """If the agent has checked out a commit that lacks some of the target."""
+        made_on = draft.start.made_on
+        if _is_still_at(folder.path / ".git", draft.branch, draft.start.commit):
+            return None
+        head = self._fetch(folder, "HEAD")
+        fork = self._store.fork_point(head, made_on) if head else None
+        return None if fork == made_on else fork
+
+    def _restore_left_work(self, folder: Folder, draft: Draft) -> bool:
+        """It may have committed its work, and then switched to another branch."""
+        start = draft.start.commit
+        if _is_still_at(folder.path / ".git", draft.branch, start):
+            return False
+        tip = self._fetch(folder, f"refs/heads/{draft.branch}")
+        if (
+            not tip
+            or tip in (start, self._fetch(folder, "HEAD"))
+            or not self._store.contains(tip, start)
+        ):
+            return False
+        folder.git("read-tree", "--reset", "-u", tip)
+        folder.git("read-tree", start)
+        return True
 
     def _fetch(self, folder: Folder, name: str) -> str | None:
         """Git means fetching to be safe whatever the other repository's config says."""

@@ -13,7 +13,6 @@ from piyaz_gql.model.names import listed
 from piyaz_gql.runner.git.base import Base
 from piyaz_gql.runner.git.branches import has_own_branch
 from piyaz_gql.runner.git.checkout import Checkout
-from piyaz_gql.runner.git.commits import is_an_attempt
 from piyaz_gql.runner.git.store import Store
 from piyaz_gql.runner.git.target import Target
 from piyaz_gql.runner.landing.recognition import Recogniser, Sought
@@ -169,13 +168,12 @@ class Ledger:
 
     def _predates_records(self, task: TaskFacts) -> bool:
         """Version 0.1.0 stored no landings, but its runner landed all that it set DONE itself."""
-        if not has_own_branch(task) or task.approved_commit or task.rejected_commit:
-            return False
-        (commit,) = self._store.commits(task.commit)
-        if commit and is_an_attempt(self._store, commit):
-            return False
-        whole = self._tracker.task(task.ref)
-        return bool(whole and not whole.is_parent and not task.landed_commits)
+        has_facts = task.approved_commit or task.rejected_commit or task.landed_commits
+        return (
+            has_own_branch(task)
+            and not has_facts
+            and self._tracker.was_handed_in_unrecorded(task.ref)
+        )
 
     def _record(self, ref: str, commit: str, **guard: object) -> None:
         with suppress(Refused):  # it has just changed, and is looked at again for that

@@ -118,20 +118,19 @@ def open_sandbox(
         if missing := [path for path in paths if not os.path.exists(path)]:
             raise Failure(f"{flag} names {missing[0]}, which does not exist.", ExitCode.USAGE)
     home, policy = Path.home(), Policy()
+    name = hashlib.sha256(os.fsencode(real(checkout))).hexdigest()[:12]
+    cache = user_cache_path("piyaz-gql") / "sandbox" / name
+    tools = Tools(home, cache, os.environ)
     policy.allow(Mode.READ, places.system())
     policy.hide([home])
     policy.allow(Mode.READ, [*places.toolchains(home, os.environ), checkout])
     git_dirs = _git_dirs(checkout)
     own = user_config_path, user_data_path, user_state_path
     policy.hide([*places.credentials(home, os.environ), *(path("piyaz-gql") for path in own)])
-    policy.hide([*private_folders(), *git_dirs, *hidden])
+    policy.hide([*private_folders(), *git_dirs, *hidden, *tools.settings_with_credentials()])
     policy.allow(Mode.READ, [*shared, *(p for path in git_dirs for p in places.repository(path))])
     policy.allow(Mode.READ, options.readable)
     policy.allow(Mode.WRITE, options.writable)
-
-    name = hashlib.sha256(os.fsencode(real(checkout))).hexdigest()[:12]
-    cache = user_cache_path("piyaz-gql") / "sandbox" / name
-    tools = Tools(home, cache, os.environ)
     try:
         tools.prepare(policy)
     except OSError as error:

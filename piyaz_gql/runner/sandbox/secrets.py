@@ -17,7 +17,7 @@ _LARGEST_FILE_BYTES = 2**16  # a larger one is data, not settings
 _SECRET_NAME = re.compile(
     r"secret|passw(or)?d|passphrase|credential|api_?key|token(?!s|izer)|authorization"
     r"|(?<![a-z])(auth|cookie|dsn|jwt|keys?|pass|pat|tokens|webhook)(?![a-z])"
-    r"|_pwd$|connection_?string|extraheader|custom_headers|otlp_headers|^(bw|op)_session",
+    r"|_pwd$|connection_?string|extraheader|custom_headers|extraheader|otlp_headers|^(bw|op)_session",
     re.IGNORECASE,
 )
 _USER_IN_URL = re.compile(r"(?<=://)(?!git@)([^/\s@]+)@")

@@ -8,6 +8,7 @@ import re
 import subprocess
 from collections.abc import Mapping
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from piyaz_gql.runner.sandbox.policy import Mode, Policy, entries, real
@@ -44,6 +45,13 @@ class Tools:
     def __init__(self, home: Path, cache: Path, environment: Mapping[str, str]) -> None:
         self._home, self._cache, self._environment = home, cache, environment
         self._variables: dict[str, str] = {}
+
+    def settings_with_credentials(self) -> list[Path]:
+        """To hide, even where the folder above them may be read."""
+        usual = [*chain(*_SETTINGS.values()), *_SETTINGS_WITHOUT_A_VARIABLE, ".cargo/config.toml"]
+        paths = [self._home / name for name in usual if os.access(self._home / name, os.R_OK)]
+        texts = {path: os.fsdecode(path.read_bytes()) for path in paths if path.is_file()}
+        return [path for path, text in texts.items() if without_credentials(text) != text]
 
     def prepare(self, policy: Policy) -> None:
         """Commands can write inside each cache, but not the folder that holds them."""
