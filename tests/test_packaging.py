@@ -61,6 +61,8 @@ def test_the_wheel_holds_every_file(source, wheel):
         return {f.relative_to(source).as_posix() for f in (source / folder).rglob("*.*")}
 
     expected = files("piyaz_gql") | {f"piyaz_gql/{name}" for name in files("cypher")}
+    for_the_linters = "biome.json", "jsconfig.json", "libraries.d.ts"
+    expected -= {f"piyaz_gql/web/{name}" for name in for_the_linters}
     with zipfile.ZipFile(wheel) as archive:
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == expected
     assert {".cypher", ".lock", ".conf", ".toml", ".js"} <= {Path(f).suffix for f in expected}

@@ -98,7 +98,7 @@ def kill_the_migration(old):
     RETURN count(t.updated_order), count(t) - count(t.updated_order), max(s.format)"""
 
     def kill_after_a_batch(conversation, answer):
-        if conversation[-1] == COMMIT and b"plan7 " in b"".join(conversation):  # a search term
+        if conversation[-1] == COMMIT and b"blueprint " in b"".join(conversation):  # a search term
             new.process.kill()
         return answer
 

@@ -1,17 +1,21 @@
 """Reads from the server what a summary and a pull request are made of."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 from piyaz_gql.client import PAGE, PAGE_INFO, Client, Json
 
 _HEADING = "query($id: ID!) { project(id: $id) { id identifier title revision } }"
 _OUTLINE = f"""query($id: ID!, $after: String) {{ project(id: $id) {{ tasks({PAGE}) {{
-  nodes {{ ref title status externalId commit landedCommits landedAt shippedAt parent {{ ref }} }}
+  nodes {{ ref title status externalId commit landedCommits landedAt shippedAt
+    parent {{ ref }} reverts {{ ref }} }}
   {PAGE_INFO} }} }} }}"""
+_ATTENTION = f"""query($id: ID!, $after: String) {{ project(id: $id) {{ attention({PAGE}) {{
+  nodes {{ note task {{ ref status }} }} {PAGE_INFO} }} }} }}"""
 _DETAILS = """fragment details on Task {
-  ref executionRecord attempts reverts { ref } decisions { text }
+  ref executionRecord attempts decisions { text }
   acceptanceCriteria { text checked unmetReason }
   runSummary { flakyChecks lastChange { linesAdded linesRemoved changes { path isDeleted } } }
 }"""
@@ -30,6 +34,7 @@ class Task:
     landed_commits: Sequence[str] = ()
     landed_at: datetime | None = None
     is_shipped: bool = False
+    reverts: str | None = None
 
     @property
     def is_waiting_to_ship(self) -> bool:
@@ -48,6 +53,17 @@ class Project:
     title: str
     revision: int
     tasks: dict[str, Task]  # all of them, by ref
+    doubts: dict[str, str] = field(default_factory=dict)  # why DONE tasks are in the inbox
+
+    @cached_property
+    def reverted_by(self) -> dict[str, str]:
+        """For each task whose last landing has been undone."""
+        return {
+            undone.ref: task.ref
+            for task in self.tasks.values()
+            if (undone := self.tasks.get(task.reverts or "")) and undone.status != "DONE"
+            if task.landed_at and undone.landed_at and task.landed_at > undone.landed_at
+        }
 
     @property
     def landed(self) -> list[Task]:
@@ -74,7 +90,11 @@ class ProjectReader:
         heading = self._client.get("project", _HEADING, id=self._project_id)
         if not self._project or self._project.revision != heading["revision"]:
             nodes = self._client.nodes("project.tasks", _OUTLINE, id=self._project_id)
-            self._project = Project(**heading, tasks={node["ref"]: _task(node) for node in nodes})
+            tasks = {node["ref"]: _task(node) for node in nodes}
+            inbox = self._client.nodes("project.attention", _ATTENTION, id=self._project_id)
+            done = (entry for entry in inbox if entry["task"]["status"] == "DONE" and entry["note"])
+            doubts = {entry["task"]["ref"]: entry["note"] for entry in done}
+            self._project = Project(**heading, tasks=tasks, doubts=doubts)
             self._details = {}
         return self._project
 
@@ -100,4 +120,5 @@ def _task(node: Json) -> Task:
         landed_commits=node["landedCommits"],
         landed_at=node["landedAt"] and datetime.fromisoformat(node["landedAt"]),
         is_shipped=bool(node["shippedAt"]),
+        reverts=node["reverts"] and node["reverts"]["ref"],
     )

@@ -33,7 +33,7 @@ def summary(
     if not tasks:
         return f"Nothing of {project.identifier} is landed and not shipped.\n"
     opening = f"{counted(len(tasks), 'task')} of **{inline(project.title, _TITLE)}**."
-    start = [opening, *_look_first(tasks, details, max_bytes // 4)]
+    start = [opening, *_look_first(project, tasks, details, max_bytes // 4)]
     more = f"`piyaz-gql context {tasks[0].ref}` shows a task in full."
     for room in _ROOMS:
         ending = [] if room is _ROOMS[0] else [f"Texts are shortened to fit. {more}"]
@@ -46,8 +46,10 @@ def summary(
     return "\n\n".join([*start, *shown, *ending]) + "\n"
 
 
-def _look_first(tasks: Sequence[Task], details: Mapping[str, Json], max_bytes: int) -> list[str]:
-    found = [(task, list(_concerns(task, details.get(task.ref)))) for task in tasks]
+def _look_first(
+    project: Project, tasks: Sequence[Task], details: Mapping[str, Json], max_bytes: int
+) -> list[str]:
+    found = [(task, list(_concerns(project, task, details.get(task.ref)))) for task in tasks]
     found = sorted(((task, about) for task, about in found if about), key=lambda it: it[1][0][0])
     lines = [
         f"- **{task.ref}** {inline(task.title, 80)}: {'; '.join(text for _, text in about)}."
@@ -59,10 +61,14 @@ def _look_first(tasks: Sequence[Task], details: Mapping[str, Json], max_bytes: i
     return ["## Look at these first", "\n".join(shown)] if lines else []
 
 
-def _concerns(task: Task, details: Json | None) -> Iterator[tuple[int, str]]:
+def _concerns(project: Project, task: Task, details: Json | None) -> Iterator[tuple[int, str]]:
     """Each with its rank, the gravest first."""
+    if task.ref in project.reverted_by:
+        return  # the task that reverts it is listed
     if task.status != "DONE":
         yield 0, f"its code is here, but the task is now {task.status}"
+    if doubt := project.doubts.get(task.ref):
+        yield 0, inline(doubt, 300).rstrip(".")
     if not details:
         return
     if unmet := [it for it in details["acceptanceCriteria"] if not it["checked"]]:
@@ -71,8 +77,8 @@ def _concerns(task: Task, details: Json | None) -> Iterator[tuple[int, str]]:
     change = details["runSummary"]["lastChange"] or {}
     if deleted := [it["path"] for it in change.get("changes") or () if it["isDeleted"]]:
         yield 2, f"deletes {counted(len(deleted), 'file')} ({inline(', '.join(deleted), 150)})"
-    if details["reverts"]:
-        yield 3, f"reverts {details['reverts']['ref']}"
+    if task.reverts:
+        yield 3, f"reverts {task.reverts}"
     if details["runSummary"]["flakyChecks"]:
         yield 4, "its check passed only when repeated"
     if details["attempts"] >= _MANY_ATTEMPTS:
@@ -94,7 +100,9 @@ def _by_epic(
         loose = "Other tasks" if len(epics) > 1 else "Tasks"
         heading = f"## {_name(project.tasks[ref]) if ref else loose}\n\n"
         for task in members:
-            yield heading + "\n\n".join(_task(task, details.get(task.ref), room))
+            revert = project.reverted_by.get(task.ref)
+            parts = list(_task(task, None if revert else details.get(task.ref), room))
+            yield heading + "\n\n".join(parts) + (f" (reverted by {revert})" if revert else "")
             heading = ""
 
 

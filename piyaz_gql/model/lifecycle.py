@@ -42,6 +42,8 @@ def follow_status(task: Task, before: Task, note: str | None, now: int) -> None:
 
 def flag(task: Task, reason: AttentionReason, note: str, now: int) -> None:
     """Lists it for a person. That its base is gone matters most, so that is never replaced."""
+    if task.flag == reason == AttentionReason.BUILT_ON_REVERTED and task.flag_note:
+        note = "\n".join(dict.fromkeys([note, task.flag_note]))  # each revert counts
     if task.flag != AttentionReason.BUILT_ON_REVERTED or reason == task.flag:
         task.flag, task.flag_note, task.flagged_at = reason, note[: limits.SHORT_TEXT], now
 

@@ -47,7 +47,9 @@ class Journal:
         self._folder = folder
 
     def stored(self) -> list[dict[str, Any]]:
-        """Oldest first, in whichever format each was written."""
+        """Oldest first, in whichever format each was written. For the start of a run."""
+        for half_written in list(self._folder.glob("*.new")):
+            half_written.unlink()
         paths = sorted(self._folder.glob("*.json"), key=lambda path: path.stat().st_mtime)
         return [json.loads(path.read_text()) for path in paths]
 

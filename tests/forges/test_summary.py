@@ -1,6 +1,8 @@
 """The summary and the description, which need no server."""
 
 import re
+from dataclasses import replace
+from datetime import datetime
 
 import pytest
 from markdown_it import MarkdownIt
@@ -24,7 +26,6 @@ def details(record="", criteria=(), decisions=(), attempts=1):
     return {
         "executionRecord": record,
         "attempts": attempts,
-        "reverts": None,
         "decisions": [{"text": text} for text in decisions],
         "acceptanceCriteria": [{"text": t, "checked": c, "unmetReason": None} for t, c in criteria],
         "runSummary": {"flakyChecks": 0, "lastChange": None},
@@ -76,6 +77,19 @@ def test_users_text_does_nothing_on_a_forge(text):
     assert acts.search(MarkdownIt().render(text))
     assert not acts.search(MarkdownIt().render(inert(text)))
     assert inert(text).replace("\u200b", "") == text
+
+
+def test_reverted_work_is_marked_and_what_built_on_it_comes_first():
+    undone = landed(1, status="CANCELLED", landed_at=datetime(2027, 1, 1))
+    revert = landed(3, reverts="A-1", landed_at=datetime(2027, 1, 2))
+    project = replace(project_of(undone, landed(2), revert), doubts={"A-2": "It built on A-1."})
+    known = {"A-1": details(decisions=["Use tabs"]), "A-2": details(), "A-3": details()}
+
+    text = summary(project, project.landed, known)
+
+    assert "first\n\n- **A-2** Task 2: It built on A-1.\n- **A-3** Task 3: reverts A-1.\n" in text
+    assert "A-1: Task 1 (reverted by A-3)" in text
+    assert "Use tabs" not in text and "its code is here" not in text
 
 
 def test_an_issue_is_closed_only_with_all_of_its_work():
