@@ -38,7 +38,7 @@ def show(url: Url = DEFAULT_URL, token: Token = None) -> None:
     if client.token is None:
         raise Failure(
             f"You have no token for {client.url}. One is kept only for the user who started the "
-            "server, and not under --no-auth or PIYAZ_GQL_ADMIN_TOKEN.",
+            "server, once it is ready, and not under --no-auth or PIYAZ_GQL_ADMIN_TOKEN.",
             ExitCode.DENIED,
         )
     show_text(f"{client.token}\n")

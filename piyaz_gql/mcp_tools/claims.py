@@ -79,7 +79,10 @@ async def _acquire(call: Call, request: _Acquire) -> Answer:
     context = await answers.after_writing(
         read_context(call, task.id, depth, sizes, before), instead
     )
-    message = " ".join([instead, "It is also in this result's text, if you see that.", *advice])
+    is_here = (
+        [] if isinstance(context, str) else ["It is also in this result's text, if you see that."]
+    )
+    message = " ".join([instead, *is_here, *advice])
     data = {"message": message, **held, "hints": [hint.data for hint in hints]}
     if isinstance(context, str):
         return Answer(before + context, data | {"revision": None})

@@ -114,7 +114,7 @@ def test_an_epic_frames_its_children_and_folds_by_pointer_or_keyboard(page, api,
 
     page.mouse.click(*position_of(page, f"toggle {ref['P']}"))
     expect_drawn(page, "node.task", [ref[key] for key in ("P", "Q", "Q0", "Q1")])
-    assert "1 of 2 done" in on_canvas(page, f"cy.$id('{ref['P']}').data('label')")
+    assert "1/2\nEpic P\n1 ready" in on_canvas(page, f"cy.$id('{ref['P']}').data('label')")
     assert on_canvas(page, "cy.edges().map((edge) => edge.source().id())") == [ref["P"]]
 
     page.get_by_role("button", name=f"Unfold {ref['P']}").press("Enter")

@@ -19,7 +19,7 @@ from piyaz_gql.model.enums import (
     TaskStatus,
 )
 from piyaz_gql.model.errors import Path, refusal
-from piyaz_gql.model.records import Project, Task
+from piyaz_gql.model.records import Project, Task, in_words
 from piyaz_gql.model.summaries import summary_of
 from piyaz_gql.operations.claims import leases
 from piyaz_gql.operations.claims.filters import TERMS
@@ -123,7 +123,7 @@ def _follow_status(
     status = task.status
     if task.claim and status != TERMS[task.claim.kind].held_as:
         usual = AttemptOutcome.SUBMITTED if status in HANDED_IN else AttemptOutcome.RELEASED
-        leases.end(write, task, outcome or usual, f"the task is now {status}")
+        leases.end(write, task, outcome or usual, f"the task is now {in_words(status)}")
     is_sent_back = lifecycle.is_sent_back(before, status)
     if is_sent_back:
         reviewer = write.worker or write.caller.name
