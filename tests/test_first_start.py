@@ -39,7 +39,7 @@ def own(tmp_path_factory):
     finally:
         cli("stop", *where)
     assert not jvm.is_running()
-    assert "serve --detach" in cli.fails(3, "status", *where)
+    assert "No server of yours is running" in cli.fails(3, "status", *where)
     assert "serve --detach" in cli.fails(3, "projects")
 
 

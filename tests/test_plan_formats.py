@@ -302,6 +302,7 @@ def test_ralph_goes_by_priority_unless_a_story_names_what_it_depends_on(read):
     ("text", "expected"),
     [
         ("(depends on T012, T013 and T014)", "T012 T013 T014"),
+        ("no longer depends on T012", ""),
         ("**Depends on**: T-010/T-011 (the config), `T-020`; see T-030", "T-010 T-011 T-020"),
         ("Dependencies: T001-T003", "T001..T003"),
         ("T020 depends on T012, and it does not depend on T013", ""),

@@ -142,4 +142,5 @@ def _show_next(top: Path, proposal: "Proposal", url: str) -> None:
     heading = "Next, import a plan that you have" if words else "Next, make a plan"
     words = words or ["draft PRD.md --output plan.yaml", f"plan {proposal.project} plan.yaml"]
     lines = "".join(f"  {command_line(url, it)}\n" for it in [*words, "work"])
-    show_text(f"\n{heading}, and start the agents:\n{lines}")
+    commit = "Commit what was written: agents see only what is committed."
+    show_text(f"\n{commit}\n{heading}, and start the agents:\n{lines}")

@@ -75,8 +75,10 @@ def test_kill_9_at_each_step_loses_nothing_and_lands_nothing_twice(api, bench, p
         assert run() == 0
         steps = wire.steps()
         assert {"after claimAcquire", "agent", "check", "after git update-ref"} <= set(steps)
-        # Just before a step differs from just after the last one only by the journal's writes.
-        chosen = [n for n, step in enumerate(steps, 1) if not (is_shared and "before" in step)]
+        # Just before a step differs from just after the last one only by the journal's writes,
+        # and a folder that is being filled holds nothing yet.
+        same = ("before", "read-tree") if is_shared else ("before git", "before claimRenew")
+        chosen = [n for n, step in enumerate(steps, 1) if not any(word in step for word in same)]
         for number in chosen:  # one after the other, so that their steps do not mix
             queue.append(api.new_task(project, needs=queue[-1:], tags=["queue"]))
             wire.plan[queue[-1]] = number

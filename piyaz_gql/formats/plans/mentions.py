@@ -8,7 +8,7 @@ from piyaz_gql.model.plan_places import BESIDE
 
 _ID = rf"(?:{TASK_ID}|{NUMBER})"
 _DEPENDS = re.compile(
-    rf"(?P<subject>{TASK_ID} |\bnot? |n't )?(?<![a-z])"
+    rf"(?P<subject>{TASK_ID} |\bnot? |n't |\bno longer |\bnever )?(?<![a-z])"
     r"(?:depends(?:[ _]?on)?|dependenc(?:y|ies)(?=\**:)|blocked by|依赖于?|依存)"
     r"[*_:：\s]{0,8}(?:tasks? )?",
     re.IGNORECASE,

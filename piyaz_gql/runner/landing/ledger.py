@@ -180,10 +180,12 @@ class Ledger:
             self._tracker.update(ref, landedCommit=commit, **guard)
 
     def _cannot_tell(self, refs: Sequence[str]) -> Failure:
+        is_gone = not self._checkout.branch(self.target.name) and self.target.last_seen
+        where = f", which was at {self.target.last_seen}" if is_gone else ""
         return Failure(
             f"{self.base.name} holds much of the work of {listed(refs)}, but not exactly, as after "
             f"a squash with edits. {self._if_shipped} If it is not, merge {self.base.name} into "
-            f"{self.target.name} by hand. Then run this again."
+            f"{self.target.name}{where}. Then run this again."
         )
 
     def _vanished(self, refs: Sequence[str]) -> Failure:
