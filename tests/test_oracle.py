@@ -273,6 +273,9 @@ class Editing(RuleBasedStateMachine):
             assert alone == [ref for ref in near if ref in alone]
         parents = [line.split("**")[1] for line in entries(sections.get("PARENTS", ""))]
         siblings = sorted(set(graph.children(graph.parent(task) or -1)) - {task})
+        # A task has one entry, so a sibling that another section has is not repeated.
+        elsewhere = "".join(text for kind, text in sections.items() if kind != "PARENTS")
+        siblings = [other for other in siblings if f"**{self.ref(other)}**" not in elsewhere]
         assert parents == [self.ref(other) for other in (*graph.ancestors(task), *siblings)]
         upstream = graph.reach(task, "upstream")
         assert pairs(node["near"], "hops") == [pair for pair in upstream if pair[0] <= 2]
