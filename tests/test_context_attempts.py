@@ -71,6 +71,12 @@ def test_a_redone_task_opens_with_the_note_and_what_changed_since_it_was_built(a
     assert "work/a" not in text
 
 
+def test_a_redos_note_outranks_the_decisions_that_the_task_landed_with(api, project):
+    ref = api.new_task(project, status="DONE", decisions=["Keys are lower case"])
+    api.do("taskRedo", taskId=ref, note="Keys are upper case now")
+    assert "follow it and supersede the decision" in section(briefing(api, ref), "DECISIONS")
+
+
 def test_decisions_of_unfinished_work_are_its_own_and_no_constraints(api, project):
     held = claim(api, ref := api.new_task(project, decisions=["Use cents"]))
     api.do("taskUpdate", **held, addDecisions=["Cache totals"])

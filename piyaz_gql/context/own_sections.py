@@ -75,7 +75,10 @@ def constraints_and_choices(sheet: Sheet) -> list[Part]:
     chosen = [decision for decision in sheet.task.decisions if decision.provisional]
     parts: list[Part] = []
     if fixed:
-        parts += [Aside("These are constraints: keep to them.\n\n")]
+        note_wins = " Where a note above says otherwise, follow it and supersede the decision."
+        parts += [
+            Aside(f"These are constraints: keep to them.{note_wins * bool(sheet.task.notes)}\n\n")
+        ]
         parts += _decisions(sheet, fixed, "decisions")
     if chosen:
         parts += ["\n" * bool(fixed), _OWN_CHOICES, *_decisions(sheet, chosen, "own decisions")]

@@ -91,33 +91,34 @@ def _try_it(place: Place, ending: Ending, tests: str) -> Ending:
     """The checkout is the demo's own, so it takes the work as a user would."""
     checkout = place.workspace.checkout
     checkout.git("merge", "--quiet", "--ff-only", place.target.name)
-    said = [f"The demo has done that in {checkout.top}."]
+    said = [f"The demo has merged {place.target.name} into main, in {checkout.top}."]
     with trial_folder(place.options.commands) as folder:
         for script in (f"{shlex.quote(sys.executable)} -B till.py tea cake", tests):
             if (ended := folder.run_script(script, place.stopping)).problem:
                 return Ending(ExitCode.FAILED, ended.explain(script), ending.summary)
             said.append(f"$ {script}\n{ended.output}")
-    summary = "\n".join([ending.summary, *(f"{part}\n" for part in said)])
-    return replace(ending, summary=summary)
+    return Ending(0, summary="".join(f"\n{part}\n" for part in said))
 
 
 def _leave_something_to_settle(place: Place, ending: Ending, screen: Screen) -> Ending:
     options, checkout = place.options, place.workspace.checkout.top
     _add_tasks(place.tracker.client, options.project, _FOR_THE_PERSON)
     agent = options.profiles.default
-    last = run(Place(replace(options, profiles=Profiles(agent), watch=False)), screen)
-    if last.exit_code != ExitCode.NEEDS_PERSON:
-        return replace(last, summary=ending.summary)
     settings = {"project": options.project, "check": options.check}
     lines = [f"{key} = {json.dumps(value)}" for key, value in settings.items()]
     lines += ["[agent.default]", f"command = {json.dumps(agent.command)}", ""]
     (checkout / "piyaz.toml").write_text("\n".join(lines))
+    place.workspace.checkout.git("add", "piyaz.toml")
+    place.workspace.checkout.git("commit", "--quiet", "--message", "Say how to run the agents")
+    last = run(Place(replace(options, profiles=Profiles(agent), watch=False)), screen)
+    if last.exit_code != ExitCode.NEEDS_PERSON:
+        return replace(last, summary=ending.summary)
     advice = (
         "A question and a review are left for you. Settle them on the page, which "
         f"`piyaz-gql open {options.project}` opens, or as `piyaz-gql inbox {options.project}` "
         f"says. Then run `piyaz-gql work` in {checkout}.\n"
     )
-    return replace(ending, summary=f"{ending.summary}\n{advice}")
+    return replace(ending, summary=f"{last.summary}{ending.summary}\n{advice}")
 
 
 def _new_project(client: Client) -> str:

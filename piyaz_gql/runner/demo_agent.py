@@ -84,6 +84,13 @@ _PIECES = {
         "def for_regulars(cents):\n    return cents - cents // 10\n",
         "self.assertEqual(for_regulars(650), 585)",
     ),
+    "Add refunds": Piece(
+        "refunds",
+        "refund",
+        (),
+        "def refund(cents):\n    return -cents\n",
+        "self.assertEqual(refund(250), -250)",
+    ),
     "Add the command": Piece(
         "till",
         "text",
@@ -108,7 +115,8 @@ def implement(briefing: str) -> dict[str, Any]:
         return _write_the_readme()
     if title == "Give a discount" and _QUESTION not in briefing:
         return {"question": _QUESTION}
-    piece = _PIECES[title]
+    if not (piece := _PIECES.get(title)):
+        return {"question": "The demo's agent is a script that knows only the demo's own tasks."}
     if title == "Print a receipt" and _PARTS_OF_A_RECEIPT[0] not in briefing:
         return {"subtasks": [{"title": part} for part in _PARTS_OF_A_RECEIPT]}
 

@@ -22,6 +22,13 @@ class Ending:
     reason: str | None = None  # why it has not done all that it was asked to
     summary: str = ""
 
+    @property
+    def for_the_record(self) -> str:
+        """It is read hours later and far from this terminal, so it gives no advice."""
+        if self.exit_code == ExitCode.NEEDS_PERSON:
+            return "It had done all that it could."
+        return self.reason or "It had finished."
+
 
 class Endings:
     def __init__(

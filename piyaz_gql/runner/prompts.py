@@ -85,6 +85,10 @@ def earlier_work(made_on: str) -> str:
     )
 
 
+def landed_work(commit: str) -> str:
+    return f"What was built for this task has landed: see `git show {commit[:12]}`."
+
+
 def conflicts(paths: Sequence[str]) -> str:
     return (
         "Bringing this branch up to date left conflicts. Resolve them by editing these files, "

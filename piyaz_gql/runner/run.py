@@ -63,7 +63,7 @@ def run(place: Place, screen: Screen) -> Ending:
             ending = _until_stopped(place, start)
             with suppress(Failure):
                 announcer.look_for_needs()
-            announcer.ended(ending.exit_code, ending.reason or "All is done.", budget.describe())
+            announcer.ended(ending.exit_code, ending.for_the_record, budget.describe())
         ending = replace(
             ending, summary=_summary(place, pull_request.url if pull_request else None)
         )

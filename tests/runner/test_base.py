@@ -188,6 +188,7 @@ def test_a_task_that_is_redone_adds_one_commit_and_a_revert_needs_no_agent(api, 
     bench.script(c, 'echo LOUD > "$REF.txt"')
     bench.work(project)
     assert bench.landed(project)[2:] == [c, c] and "Louder" in bench.inputs(c)[1]
+    assert f"git show {bench.git('rev-parse', f'{target}~')[:12]}" in bench.inputs(c)[1]
 
     easy, hard = (
         api.do("taskRevert", "task { ref }", taskId=ref, note="Unwanted")["task"]["ref"]

@@ -151,6 +151,8 @@ class Builder:
             marked = list(self._inspector.with_markers(Work(start.commit, start.made_on)))
             if start.takes_up and has_work:
                 news.append(prompts.earlier_work(start.made_on))
+        landed = self._store.commits(*claim.task.landed_commits[-1:])
+        news += [prompts.landed_work(commit) for commit in landed if commit]
         if marked:
             news.append(prompts.conflicts(marked))
         if start.unresolved:
