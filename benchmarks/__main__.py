@@ -18,7 +18,7 @@ from benchmarks.client import WrongAnswer
 from benchmarks.rows import Phase, Row, all_rows
 from benchmarks.scales import FULL, TINY, Scale
 from benchmarks.stage import Stage, say
-from tests.support.servers import Server
+from tests.support.servers import COMMAND, Server
 
 _LONGEST_ROW_SECONDS = 900
 
@@ -49,7 +49,9 @@ def main() -> int:
     with TemporaryDirectory(prefix="piyaz-gql-bench-") as temporary:
         folder = (options.data_dir or Path(temporary)).resolve()
         folder.mkdir(parents=True, exist_ok=True)
-        server = Server(folder, PIYAZ_GQL_ADMIN_TOKEN=secrets.token_urlsafe(24), **login)
+        server = Server(
+            folder, command=COMMAND, PIYAZ_GQL_ADMIN_TOKEN=secrets.token_urlsafe(24), **login
+        )
         records = uvloop.run(_run(server, scale, rows))
 
     print(f"Measured on {report.machine()}.", end=" ")

@@ -11,7 +11,7 @@ from benchmarks import crowds, latency, writes
 from benchmarks.results import Result
 from benchmarks.stage import Stage, say
 from tests.support.releases import FIRST_RELEASE, check_out
-from tests.support.servers import Server
+from tests.support.servers import COMMAND, Server
 
 
 @dataclass
@@ -31,7 +31,7 @@ class Release:
             say(f"starting commit {FIRST_RELEASE}")
             with TemporaryDirectory(prefix="piyaz-gql-release-") as folder:
                 settings = stage.server.settings | check_out(FIRST_RELEASE, Path(folder, "code"))
-                with Server(Path(folder), **settings) as server:
+                with Server(Path(folder), command=COMMAND, **settings) as server:
                     old = Stage(server, stage.scale, has_earlier_work=False)
                     try:
                         await self._compare(stage, old)

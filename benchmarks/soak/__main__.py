@@ -21,7 +21,7 @@ from benchmarks.soak.ledger import Ledger
 from benchmarks.soak.processes import Processes
 from benchmarks.soak.traffic import PROJECT, Agent, subscribe
 from benchmarks.stage import say
-from tests.support.servers import Server
+from tests.support.servers import COMMAND, Server
 
 _FIRST_TASKS = 1_000
 _CATCH_UP_SECONDS = 60
@@ -112,7 +112,7 @@ def main() -> int:
 
     folder = Path(mkdtemp(prefix="piyaz-gql-soak-"))
     say(f"the data and the logs are in {folder}, which is kept if the run fails")
-    server = Server(folder, PIYAZ_GQL_ADMIN_TOKEN=secrets.token_urlsafe(24))
+    server = Server(folder, command=COMMAND, PIYAZ_GQL_ADMIN_TOKEN=secrets.token_urlsafe(24))
     soak = Soak(server, options)
     try:
         with server:
