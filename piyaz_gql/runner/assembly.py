@@ -78,7 +78,9 @@ def assemble(
     stacker = Stacker(store, merger, inspector, recogniser, branches, place.base)
     queue = Queue(ledger, stacker, checks, options.batch, stopping)
     base_merges = BaseMerges(tracker, ledger, store, merger, checks, screen, options.tags)
-    finished = FinishedWork(tracker, ledger, store, queue, rules, screen, stopping, after_landing)
+    finished = FinishedWork(
+        tracker, ledger, store, queue, rules, screen, stopping, options.worker, after_landing
+    )
     lander = Lander(
         queue, ledger, base_merges, finished, checks, screen, bool(place.remote), pull_request
     )

@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from secrets import token_hex
 from threading import Event, Lock
+from weakref import WeakKeyDictionary
 
 import psutil
 
@@ -29,6 +30,7 @@ _GRACE_SECONDS = 3  # between SIGTERM and SIGKILL
 _LOOK_EVERY_SECONDS = 0.2
 _CLOCK_SLACK_SECONDS = 2
 _NOTHING_MORE = Access()
+_MARKS: WeakKeyDictionary[psutil.Process, str] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -200,9 +202,16 @@ def _members(mark: str, sessions: Collection[int], born: float) -> Iterable[psut
             # Reading an environment is the slow part, and an older process is no descendant.
             if os.getsid(process.pid) in sessions or (
                 process.create_time() >= born - _CLOCK_SLACK_SECONDS
-                and process.environ().get(MARK, "").startswith(mark)
+                and _mark_of(process).startswith(mark)
             ):
                 yield process
+
+
+def _mark_of(process: psutil.Process) -> str:
+    """Remembered once found, since each command's end looks at the processes of all the others."""
+    if not (mark := _MARKS.get(process, "")) and (mark := process.environ().get(MARK, "")):
+        _MARKS[process] = mark
+    return mark
 
 
 def _with_descendants(processes: Iterable[psutil.Process]) -> set[psutil.Process]:

@@ -94,7 +94,7 @@ class Saver:
         start, top = draft.start, folder.path
         found, refused, tree = self._collect(folder, draft)
         if fork := self._fork_point_of_head(folder, draft):  # it does not mean to undo the rest
-            tree = self._merger.apply(fork, tree, start.commit).tree
+            tree = self._merger.apply(fork, tree, start.commit, is_commit=False).tree
         if not self._store.changes(start.made_on, tree) and self._restore_left_work(folder, draft):
             found, refused, tree = self._collect(folder, draft)
 

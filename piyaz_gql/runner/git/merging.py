@@ -41,11 +41,16 @@ class Merger:
             merge.conflicts.setdefault(path, {})[int(stage)] = mode_and_blob
         return merge
 
-    def apply(self, old: str, new: str, target: str) -> Merge:
-        """The change from `old` to `new`, made to `target`, whatever their history."""
+    def apply(self, old: str, new: str, target: str, is_commit: bool = True) -> Merge:
+        """The change from `old` to `new`, made to `target`, whatever their history.
+
+        Unless `is_commit`, `new` is a tree.
+        """
         store = self._store
         if old == target:
             return Merge(store.tree_of(new))
+        if is_commit and store.fork_point(new, target) == old:
+            return self.merge(new, target)
         # Only git 2.40 can be told the common commit, so both sides get a history that says it.
         root = store.commit(f"{old}^{{tree}}", [], "Before")
         work = store.commit(f"{new}^{{tree}}", [root], "The work")

@@ -9,7 +9,10 @@ import shutil
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from threading import Lock
 from typing import NamedTuple
+
+from cachetools import LRUCache, cached
 
 from piyaz_gql.runner.git.checkout import Checkout
 from piyaz_gql.runner.git.command import Git, lines
@@ -26,6 +29,7 @@ _DOWNLOAD_SETTINGS = (
     *("core.sshcommand", "core.askpass", "safe."),
 )
 _SHARED_FILES = ("shallow", "info/exclude", "info/attributes")
+_REMEMBERED_CHARACTERS = 4_000_000
 LINK, SUBMODULE, ABSENT = "120000", "160000", "000000"  # modes of a tree's entries
 
 
@@ -52,6 +56,12 @@ class Store:
         }
         alone = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_DIR": str(path)}
         self.git = Git(path, environment | alone).configured(settings)
+        # What git says of objects that are named by their hashes never changes.
+        answers = LRUCache[object, str](_REMEMBERED_CHARACTERS, lambda answer: len(answer) + 500)
+        self._ask_once = cached(answers, lock=Lock())(self._ask)
+
+    def _ask(self, *arguments: str, stdin: str = "") -> str:
+        return self.git.ask(*arguments, stdin=stdin).output
 
     def create(self) -> None:
         """Safe to repeat."""
@@ -92,7 +102,7 @@ class Store:
         return [as_commit(found.get(name or "")) for name in hashes]
 
     def tree_of(self, commit: str) -> str:
-        return self.git("rev-parse", f"{commit}^{{tree}}")
+        return self._ask_once("rev-parse", f"{commit}^{{tree}}")
 
     def blob(self, name: str) -> bytes:
         return self.git.run(["cat-file", "blob", name]).stdout
@@ -100,11 +110,11 @@ class Store:
     def sizes(self, blobs: Sequence[str]) -> list[int]:
         if not blobs:
             return []
-        sizes = self.git("cat-file", "--batch-check=%(objectsize)", stdin=lines(blobs))
+        sizes = self._ask_once("cat-file", "--batch-check=%(objectsize)", stdin=lines(blobs))
         return [int(size) for size in sizes.split()]
 
     def contains(self, tip: str, commit: str) -> bool:
-        return tip == commit or not self.git.ask("merge-base", "--is-ancestor", commit, tip).status
+        return tip == commit or self.fork_point(commit, tip) == commit
 
     def lacking(self, tip: str, commits: Collection[str]) -> set[str]:
         """Those of the commits that `tip` does not contain."""
@@ -114,7 +124,7 @@ class Store:
         return set(listing.split()).intersection(commits)
 
     def fork_point(self, one: str, other: str) -> str | None:
-        return self.git.ask("merge-base", one, other).output or None
+        return self._ask_once("merge-base", one, other) or None
 
     def log(
         self, fields: str, revisions: Iterable[str], *options: str, paths: Sequence[str] = ()
@@ -125,11 +135,12 @@ class Store:
         shape = "%n".join(fields.split())
         literal = [f":(literal){path}" for path in paths]
         arguments = "-z", f"--format={shape}", *options, "--stdin", "--", *literal
-        entries = self.git.fields("log", *arguments, stdin=wanted)
+        entries = filter(None, self._ask_once("log", *arguments, stdin=wanted).split("\0"))
         return [entry.split("\n", shape.count("%n")) for entry in entries]
 
     def changes(self, old: str, new: str, *options: str) -> list[FileChange]:
-        return parse_changes(self.git.fields("diff-tree", "-r", "-z", *options, old, new))
+        answer = self._ask_once("diff-tree", "-r", "-z", *options, old, new)
+        return parse_changes(filter(None, answer.split("\0")))
 
     def changed_files(self, old: str, new: str) -> list[str]:
         return [change.path for change in self.changes(old, new)]

@@ -65,6 +65,7 @@ class FinishedWork:
         rules: ReviewRules,
         screen: Screen,
         stopping: Event,
+        worker: str,
         after_landing: Callable[[TaskFacts, str], None],
     ) -> None:
         self._tracker = tracker
@@ -74,6 +75,7 @@ class FinishedWork:
         self._rules = rules
         self._screen = screen
         self._stopping = stopping
+        self._worker = worker
         self._after_landing = after_landing
         self._changed = Condition()
         self._pending: set[str] = set()
@@ -94,6 +96,8 @@ class FinishedWork:
     def follow(self, event: TaskEvent) -> None:
         # Whoever sets a commit under a claim sets the status afterwards, or in the same write.
         has_new_commit = event.field == "commit" and not event.worker
+        if (event.worker, event.before) == (self._worker, "IN_PROGRESS"):
+            return  # what this runner sets DONE under its own claim has landed
         if event.type == "PROJECT_IMPORTED":
             self.look_at_all()
         elif event.task_ref and (

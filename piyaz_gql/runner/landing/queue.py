@@ -13,6 +13,7 @@ from piyaz_gql.runner.landing.submissions import Conflicting, Stacker, Submissio
 from piyaz_gql.runner.setbacks import BrokenCheck, CannotLand, Interrupted, Obstacle, declined
 
 _IN_A_ROW = 3
+_UNCHECKED_BATCH = 8
 
 Batch = list[Submission]
 
@@ -42,7 +43,8 @@ class Queue:
         self._ledger = ledger
         self._stacker = stacker
         self._checks = checks
-        self._batch_size = batch_size
+        # Without a check there is no failure to narrow down, and one move serves many tasks.
+        self._batch_size = batch_size if checks.is_set else _UNCHECKED_BATCH
         self._stopping = stopping
         self._changed = Condition()
         self._waiting: Batch = []
