@@ -1,6 +1,7 @@
 """Fills submodules from the user's own copies, with no network."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,8 +12,9 @@ from piyaz_gql.runner.git.store import SUBMODULE
 
 def submodules_of(git: Git) -> dict[str, str]:
     """The commit of each, by the runner's own index of the folder."""
-    entries = (entry.partition("\t") for entry in git.fields("ls-files", "-z", "--stage"))
-    return {path: about.split()[1] for about, _, path in entries if about.startswith(SUBMODULE)}
+    listing = git("ls-files", "-z", "--stage")
+    found = re.findall(rf"\0{SUBMODULE} (\w+) \d\t([^\0]*)", f"\0{listing}")
+    return {path: commit for commit, path in found}
 
 
 def users_copy(users_git: Git, path: str, commit: str) -> Path | None:

@@ -47,7 +47,7 @@ class Store:
         self.objects = path / "objects"
         self._checkout = checkout
         kept = FILE_SETTINGS + _DOWNLOAD_SETTINGS
-        settings = [("lfs.storage", str(checkout.git_dir / "lfs"))]
+        settings = [("lfs.storage", str(checkout.git_dir / "lfs")), ("checkout.workers", "0")]
         settings += [setting for setting in checkout.settings if setting[0].startswith(kept)]
         environment = {
             name: value
