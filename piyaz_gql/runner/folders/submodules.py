@@ -13,7 +13,7 @@ from piyaz_gql.runner.git.store import SUBMODULE
 def submodules_of(git: Git) -> dict[str, str]:
     """The commit of each, by the runner's own index of the folder."""
     listing = git("ls-files", "-z", "--stage")
-    found = re.findall(rf"\0{SUBMODULE} (\w+) \d\t([^\0]*)", f"\0{listing}")
+    found = re.findall(rf"\x00{SUBMODULE} (\w+) \d\t([^\x00]*)", f"\0{listing}")
     return {path: commit for commit, path in found}
 
 
