@@ -505,6 +505,18 @@ def test_two_runners_share_a_project_through_a_remote(api, tmp_path):
         assert sorted(bench.landed(project)) == sorted(t.values())
 
 
+def test_a_clone_on_the_main_line_joins_a_run_without_naming_the_base(api, bench, tmp_path, project):
+    first, remote = api.new_task(project), tmp_path / "remote.git"
+    bench.add_remote(remote)
+    bench.work(project, "--remote", "origin")
+    second, other = api.new_task(project), Bench(tmp_path / "other", api, first_commit=False)
+    other.add_remote(remote)
+
+    other.work(project, "--remote", "origin")
+
+    assert other.landed(project) == [first, second]
+
+
 def test_finished_tasks_are_not_reopened_from_the_wrong_repository(api, bench, tmp_path, project):
     ref = api.new_task(project)
     bench.add_remote(tmp_path / "remote.git")

@@ -4,10 +4,13 @@ import asyncio
 from time import monotonic
 
 from piyaz_gql.database.connection import Database, Runner
+from piyaz_gql.database.rows import Columns
+from piyaz_gql.database.torn import read_whole
 from piyaz_gql.model.access import ANYONE_LOCAL, STANDING_ADMIN, Caller, Token, in_force
 from piyaz_gql.model.errors import Unauthenticated
 from piyaz_gql.proof import digest_of
 
+_TOKEN = Columns(Token)
 _FRESH_SECONDS = 2  # so long may an expiry, or another process's revocation, go unnoticed
 _WHERE = "On the server's machine, `piyaz-gql token show` prints the owner's."
 _NEEDS_TOKEN = f"This server needs a token, sent as `Authorization: Bearer TOKEN`. {_WHERE}"
@@ -20,8 +23,8 @@ def bearer_secret(authorization: str | None) -> str | None:
 
 
 async def stored_tokens(runner: Runner) -> list[Token]:
-    (rows,) = await runner.run("list_tokens")
-    return [Token(**row) for row in rows]
+    """Short-lived ones come and go all night, so a read without the lock can meet half of one."""
+    return await read_whole(runner, "list_tokens", lambda rows: list(map(_TOKEN.read_map, rows)))
 
 
 class Keyring:

@@ -23,7 +23,6 @@ from piyaz_gql.database.rows import (
 )
 from piyaz_gql.database.writer import Anchor
 from piyaz_gql.model import limits
-from piyaz_gql.model.access import Token
 from piyaz_gql.model.checks import check
 from piyaz_gql.model.enums import ErrorCode, EventType, Role
 from piyaz_gql.model.errors import refusal
@@ -32,6 +31,7 @@ from piyaz_gql.model.names import number_of
 from piyaz_gql.model.records import Project
 from piyaz_gql.model.redacting import MARK, Secret
 from piyaz_gql.model.results import RedactResult
+from piyaz_gql.operations.access.keyring import stored_tokens
 from piyaz_gql.operations.projects.projects import get_project
 from piyaz_gql.operations.runs import redaction as run_redaction
 from piyaz_gql.operations.services import Call
@@ -138,8 +138,7 @@ async def _rename_tokens(call: Call, project_id: str, text: str, preview: bool) 
 
     async def work(tx: Transaction) -> int:
         await tx.run("lock_store")
-        (rows,) = await tx.run("list_tokens")
-        secret, tokens = Secret(text), [Token(**row) for row in rows]
+        secret, tokens = Secret(text), await stored_tokens(tx)
         taken = {token.name for token in tokens}
         for token in tokens:
             reaches = token.project_ids is None or project_id in token.project_ids

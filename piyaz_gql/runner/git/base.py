@@ -16,6 +16,8 @@ class Base:
         # Beside the target rather than in a work folder, so that every runner here finds it.
         self._file = checkout.git_dir / "piyaz-gql" / f"base-of-{fingerprint(target)}"
         self.name = self._file.read_text() if self._file.is_file() else None
+        # Asked now, since looking for the target brings the remote's into this clone.
+        self._had_target = bool(checkout.branch(target))
 
     def choose(self, given: str | None, tip: str | None) -> None:
         """`tip` is the target's commit, if there is a target already."""
@@ -71,7 +73,7 @@ class Base:
     def _is_new_here(self, current: str) -> bool:
         """A clone that joins another machine's run needs no answer while it is on the main line."""
         remote, checkout = self._remote, self._checkout
-        if not remote or checkout.branch(self._target):
+        if not remote or self._had_target:
             return False
         default = checkout.symbolic(f"refs/remotes/{remote.name}/HEAD")
         if default:
