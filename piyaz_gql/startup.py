@@ -42,7 +42,7 @@ _IF_UNAVAILABLE = retry_if_exception_type(Unavailable)
 _NO_SUCH_DATABASE = "Neo.ClientError.Database.DatabaseNotFound"
 _NEEDED_FIRST = ("read_neighbourhood",)
 _NEEDED_SOON = (
-    *("find_projects", "find_tasks", "list_queue", "find_earlier_work"),
+    *("find_projects", "find_tasks", "list_queue", "lock_for_copy", "read_finished_tasks"),
     *("lock_project", "save_changes", "lock_for_work"),
 )
 _CONTEXT = "query($id: ID!) { task(id: $id) { context(depth: AGENT) { markdown } } }"

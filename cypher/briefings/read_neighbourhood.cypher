@@ -22,9 +22,11 @@ CALL (t, ancestors) {
   }
   {{neighbour_lists}}
 }
+// Reading all its properties at once is quicker than reading these many one by one.
+WITH *, properties(t) AS stored
 WITH p, min(revision) AS revision, collect({
   key: key,
-  task: {{cut_fields of=t fields=$args.fields}},
+  task: {{cut_fields of=stored fields=$args.fields}},
   ancestors: [a IN ancestors | {{cut_fields of=a fields=$args.ancestor_fields}}],
   siblings: siblings,
   lists: lists,

@@ -18,6 +18,7 @@ CALL (p) {
     AND CASE WHEN t.assignees = [] THEN true ELSE $args.worker IN t.assignees END
     AND {{claim_filter}}
   WITH t ORDER BY t.project_id, t.state, t.rank LIMIT 1
-  RETURN collect([field IN $args.whole_fields | t[field]]) AS first
+  WITH properties(t) AS stored
+  RETURN collect([field IN $args.whole_fields | stored[field]]) AS first
 }
 RETURN [field IN $args.project_fields | p[field]] AS project, tasks, receipt, now, under_way, first

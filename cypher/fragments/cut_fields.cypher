@@ -1,3 +1,3 @@
-// These stored `fields` of the node `of`, with those in $args.long cut to $args.cap characters.
+// These stored `fields` of the node or map `of`, with those in $args.long cut to $args.cap characters.
 [field IN {{fields}} |
  CASE WHEN field IN $args.long THEN left({{of}}[field], $args.cap) ELSE {{of}}[field] END]

@@ -5,10 +5,12 @@ from typing import Any
 
 from piyaz_gql.database.connection import Database, Transaction
 from piyaz_gql.database.rows import WHOLE_TASK, Columns, derived_properties, properties
+from piyaz_gql.database.terms import search_properties
 from piyaz_gql.model import first_format, second_format
 from piyaz_gql.model.records import Event, Task
 
 _BATCH = {"limit": 250, "characters": 2_000_000}
+_NO_LONGER_STORED = {"likeness": None}
 _EVENT = Columns(Event, second_format.EVENT_PARTS)
 
 
@@ -60,6 +62,7 @@ async def _store(tx: Transaction, tasks: list[Task], stored: list[dict[str, Any]
     updates = []
     for task, old in zip(tasks, stored, strict=True):
         new = properties(task, WHOLE_TASK.names) | derived_properties(task)
+        new |= search_properties(task) | _NO_LONGER_STORED
         if changes := {name: value for name, value in new.items() if old.get(name) != value}:
             updates.append({"id": task.id, "changes": changes | {"stamp": old.get("stamp")}})
     await tx.run("store_batch", updates=updates)

@@ -1,17 +1,20 @@
 """What one write has read, and what it means to change."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Collection, Iterable
 from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
 from piyaz_gql.database.connection import Transaction
 from piyaz_gql.database.rows import WHOLE_TASK, Columns, fill_in
+from piyaz_gql.database.terms import WORDED
 from piyaz_gql.model.access import Caller
 from piyaz_gql.model.enums import EdgeType, EventType
 from piyaz_gql.model.errors import Path, not_found
 from piyaz_gql.model.names import lookup_key
 from piyaz_gql.model.records import Edge, Event, Project, Task
+
+_TELL_OF_A_TASK = WORDED | {"kind", "status", "status_since"}
 
 
 @dataclass
@@ -46,11 +49,14 @@ class Write:
         self.project = project
         self.now = now
         self.first_revision = project.revision + 1
+        self.stamp_before = project.stamp
         self.worker: str | None = None  # set when the write makes a claim or carries its token
         self.as_imported = False  # statuses are taken as they stand
         self.is_preview = False  # nothing is saved
         self.opened_with: Any = None  # what the writer's `opening` statement added
         self.unblocked: set[str] = set()  # refs that have lost their last blocker in this write
+        # Tasks whose texts or status were saved, by number. None if it has to be read to tell.
+        self.rewritten: dict[int, Task | None] = {}
         self.staged = Staged()
         self.final_looks: list[Callable[[], Awaitable[object]]] = []  # run when all is saved
         self.stored_project = copy(project)
@@ -129,12 +135,19 @@ class Write:
     def mark_dependents_stale(self, task: Task) -> None:
         self.staged.outdating.add(task.id)
 
+    def note_rewritten(self, task: Task, changed: Collection[str]) -> None:
+        """For the search index, and the copies that a process keeps."""
+        self.project.has_unindexed |= not WORDED.isdisjoint(changed)
+        if not _TELL_OF_A_TASK.isdisjoint(changed):
+            self.rewritten[task.number] = task
+
     def delete_task(self, task: Task) -> None:
         """Its edges must have been counted out, and its children moved."""
         self.project.total -= 1
         self.project.count(task.state, -1)
         self.staged.edited.pop(task.id, None)
         self.staged.deleted_tasks.append(task.id)
+        self.rewritten[task.number] = None
 
     def create_edge(self, edge: Edge, source: Task) -> None:
         self.staged.new_edges.append(edge)

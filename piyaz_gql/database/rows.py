@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from typing import Any, Generic, TypeVar, get_args, get_type_hints
 
 from piyaz_gql.database.codecs import CODECS
-from piyaz_gql.database.terms import search_properties
+from piyaz_gql.database.terms import WORDED
 from piyaz_gql.database.torn import TornRead
 from piyaz_gql.model.records import Edge, Event, Project, Task
 
@@ -34,6 +34,8 @@ _DERIVED = {
     "finished_order": {"finished_at"},
     "has_unchecked_criteria": {"criteria"},
     "out_of_attempts": {"status", "attempts", "max_attempts"},
+    "outline": {"status", "kind", "description", "execution_record", "decisions", "files"}
+    | {"links", "branch", "commit", "approval_note"},
 }
 
 
@@ -147,7 +149,7 @@ def derived_properties(task: Task, changed: Collection[str] = TASK_FIELDS) -> di
         for name, follows in _DERIVED.items()
         if not follows.isdisjoint(changed)
     }
-    return stored | search_properties(task, changed)
+    return stored if WORDED.isdisjoint(changed) else stored | {"unindexed": True}
 
 
 def edge_row(edge: Edge) -> list[Any]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from piyaz_gql.database.changes import Staged, Write
 from piyaz_gql.database.rows import (
+    TASK_FIELDS,
     changed_fields,
     columns,
     edge_row,
@@ -121,8 +122,10 @@ class Saver:
                 names.append("state")
             if names:
                 updates.append({"id": task.id, "changes": task_properties(task, names)})
+                self._write.note_rewritten(task, names)
         for task in staged.new_tasks.values():
             task.settle_state()
+            self._write.note_rewritten(task, TASK_FIELDS)
             project.total += 1
             project.count(task.state, 1)
         return updates

@@ -1,35 +1,22 @@
-"""The words that are stored beside a task, for the full-text indexes."""
+"""The words that are stored beside a task, for the full-text index. No write waits for them."""
 
-from collections.abc import Collection
 from typing import Any
 
-from piyaz_gql.model import likeness
-from piyaz_gql.model.enums import FINISHED
 from piyaz_gql.model.records import Task
 from piyaz_gql.model.words import index_terms
 
-_WORDED = frozenset(
+WORDED = frozenset(
     {"title", "tags", "description", "external_id", "implementation_plan", "execution_record"}
     | {"criteria", "decisions", "files", "links"}
 )
-SEARCHED = _WORDED | {"status"}
 
 
-def search_properties(task: Task, changed: Collection[str] = SEARCHED) -> dict[str, Any]:
-    """Those that a change to these fields outdates."""
-    stored: dict[str, Any] = {}
-    if SEARCHED.isdisjoint(changed):
-        return stored  # such a task may have been read only in part
-    project = project_term(task.project_id)
-    if "title" in changed:
-        stored["title_terms"] = spaced_terms(task.title)
-    if not _WORDED.isdisjoint(changed):
-        stored["terms"] = project + spaced_terms(_searched(task))
-    if task.status in FINISHED:
-        stored["likeness"] = " ".join([project, *likeness.of_finished(task)])
-    elif "status" in changed:
-        stored["likeness"] = None
-    return stored
+def search_properties(task: Task) -> dict[str, Any]:
+    return {
+        "title_terms": spaced_terms(task.title),
+        "terms": project_term(task.project_id) + spaced_terms(_searched(task)),
+        "unindexed": None,
+    }
 
 
 def _searched(task: Task) -> str:

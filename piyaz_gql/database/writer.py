@@ -6,6 +6,8 @@ from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
+from cachetools import LRUCache
+
 from piyaz_gql import metrics
 from piyaz_gql.database.changes import Write
 from piyaz_gql.database.connection import Database, DatabaseAway, Transaction
@@ -59,11 +61,15 @@ class _Turn:
 
 
 class Writer:
-    def __init__(self, database: Database, revisions: Revisions) -> None:
+    def __init__(
+        self, database: Database, revisions: Revisions, on_commit: Callable[[Write], None]
+    ) -> None:
+        self._on_commit = on_commit
         self._database = database
         self._revisions = revisions
         self._turns: WeakValueDictionary[str, _Turn] = WeakValueDictionary()
-        self._ids: dict[str, str] = {}  # by identifier; the lock shows whether one still holds
+        # By identifier; the lock shows whether one still holds.
+        self._ids: LRUCache[str, str] = LRUCache(_MOST_IDENTIFIERS_KEPT)
 
     async def write(
         self,
@@ -88,14 +94,14 @@ class Writer:
         keys = list({lookup_key(key) for key in task_keys})
         asked_at = perf_counter()
 
-        async def work(tx: Transaction) -> tuple[Answer, Project]:
+        async def work(tx: Transaction) -> tuple[Answer, Write | None]:
             row = await _lock(tx, identifier, keys, task_columns, receipt, opening)
             metrics.LOCK_WAIT.observe(perf_counter() - asked_at)
             if not row or not caller.sees((project := PROJECT.read(row[0])).id):
                 raise anchor.missing()
             _, task_rows, earlier, now, *more = row
             if receipt and earlier:
-                return await receipt.replay(tx, answers_with, earlier), project
+                return await receipt.replay(tx, answers_with, earlier), None
             if project.status == ProjectStatus.ARCHIVED and not even_if_archived:
                 raise archived(project)
             write = Write(tx, caller, project, now)
@@ -103,12 +109,15 @@ class Writer:
             for task in task_columns.read_all(task_rows):
                 write.hold(task)
             result = await operation(write)
-            if not write.is_preview:
-                await save(write, result, receipt, project.id)
-            return result, write.stored_project
+            if write.is_preview:
+                return result, None
+            await save(write, result, receipt, project.id)
+            return result, write
 
-        result, project = await self._in_turn(identifier, work)
-        self._revisions.announce(project.id, project.revision)
+        result, write = await self._in_turn(identifier, work)
+        if write:
+            self._on_commit(write)
+            self._revisions.announce(write.project.id, write.stored_project.revision)
         return _without_itself(result)
 
     async def read_locked(
@@ -171,8 +180,6 @@ class Writer:
             raise anchor.missing()
         if anchor.noun == "project" and key not in row:
             raise anchor.missing()
-        if len(self._ids) >= _MOST_IDENTIFIERS_KEPT:
-            self._ids.clear()
         self._ids[row[1]] = row[0]
         return str(row[1])
 

@@ -7,13 +7,16 @@ the suggestions for real projects were no better.
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
+from itertools import islice
 from posixpath import splitext
+from typing import NamedTuple
 
 from piyaz_gql.model.records import Task
 from piyaz_gql.model.words import all_terms
 
 FILES_COMPARED = 50  # a task that touched more says little by any one of them
-_OPENING = 4_000  # characters of each text, so that a huge one costs a write no more than this
+OPENING = 4_000  # characters of each text, so that a huge one costs no more than this
 _MOST_TERMS = 400
 EMPHASIS = 3  # how many times a word of a title or a path counts
 _SHORTEST_STEM = 3
@@ -37,26 +40,36 @@ _COMMON = frozenset(
 )
 
 
-def of_finished(task: Task) -> list[str]:
-    """A term is there as many times as it counts."""
+class Job(NamedTuple):
+    """A task that is yet to be done."""
+
+    terms: Counter[str]  # how often it names each
+    words: dict[str, str]  # for each stem, the first word that has it
+
+
+def of_finished(task: Task) -> dict[str, int]:
+    """How many times each term counts."""
     files = task.files[:FILES_COMPARED]
-    emphasised = (
-        _distinct_stems(task.title) + _distinct_stems(_path_words(files)) + file_terms(files)
-    )
+    emphasised = [*_distinct_stems(task.title), *_distinct_stems(_path_words(files))]
+    emphasised += file_terms(files)
     decided = " ".join([decision.text for decision in task.decisions])
     texts = (task.execution_record or "", task.description, decided)
-    others = _distinct_stems(" ".join([text[:_OPENING] for text in texts]))
-    once = list(dict.fromkeys(emphasised + others))
-    return once[:_MOST_TERMS] + emphasised[:_MOST_TERMS] * (EMPHASIS - 1)
+    others = _distinct_stems(" ".join([text[:OPENING] for text in texts]))
+    terms = dict.fromkeys(islice(dict.fromkeys(emphasised) | others, _MOST_TERMS), 1)
+    for term in emphasised[:_MOST_TERMS]:
+        terms[term] += EMPHASIS - 1
+    return terms
 
 
-def of_job(task: Task) -> Counter[str]:
-    """How often a task that is yet to be done names each term."""
-    text = _spec(task)
+def of_job(task: Task) -> Job:
+    text = f"{task.description[:OPENING]} {(task.implementation_plan or '')[:OPENING]}"
     files = task.files[:FILES_COMPARED]
     mentioned = [w for w in f"{task.title} {text}".split() if "." in w and _FILE_NAME.search(w)]
-    emphasised = _stems(task.title) + file_terms(files + mentioned)
-    return Counter(emphasised * EMPHASIS + _stems(f"{text} {_path_words(files)}"))
+    words = _words(task.title) * EMPHASIS + _words(f"{text} {_path_words(files)}")
+    stems = list(map(_stem, words))
+    terms = Counter(file_terms(files + mentioned) * EMPHASIS + stems)
+    del terms[""]
+    return Job(terms, dict(zip(reversed(stems), reversed(words), strict=True)))
 
 
 def file_terms(paths: Iterable[str]) -> list[str]:
@@ -69,41 +82,24 @@ def is_file(term: str) -> bool:
     return term.startswith(_FILE_MARK)
 
 
-def spellings(job: Task) -> dict[str, str]:
-    """For each of its stems, the first word that has it."""
-    words = dict.fromkeys(
-        _words(f"{job.title} {_spec(job)} {_path_words(job.files[:FILES_COMPARED])}")
-    )
-    return {_stem(word): word for word in reversed(words)}
-
-
 def _path_words(paths: Iterable[str]) -> str:
     """Without the top folder and the extension, which most of a project's files share."""
     return " ".join([splitext(path.split("/", 1)[-1] or path)[0] for path in paths])
 
 
-def _spec(task: Task) -> str:
-    return f"{task.description[:_OPENING]} {(task.implementation_plan or '')[:_OPENING]}"
-
-
-def _stems(text: str) -> list[str]:
-    return [_stem(word) for word in _words(text) if _tells(word)]
-
-
-def _distinct_stems(text: str) -> list[str]:
-    return list({_stem(word): None for word in dict.fromkeys(_words(text)) if _tells(word)})
+def _distinct_stems(text: str) -> dict[str, None]:
+    return dict.fromkeys(filter(None, map(_stem, _words(text))))
 
 
 def _words(text: str) -> list[str]:
     return all_terms(_HUMP.sub(r" \g<0>", text))
 
 
-def _tells(word: str) -> bool:
-    return len(word) > 1 and word not in _COMMON and not word.isdigit()
-
-
+@lru_cache(maxsize=65_536)
 def _stem(word: str) -> str:
-    """Enough to join "parse", "parses", "parsed" and "parsing"."""
+    """Enough to join "parse", "parses", "parsed" and "parsing". Empty if the word tells nothing."""
+    if len(word) < 2 or word in _COMMON or word.isdigit():
+        return ""
     if word.endswith(_ENDINGS) and not word.endswith("ss"):
         for ending in _ENDINGS:
             if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_STEM:

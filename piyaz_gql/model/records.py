@@ -65,6 +65,7 @@ class Project:
     last_rule_number: int = 0
     imported: str | None = None  # what an importer remembers of its source
     stamp: int = 0  # rises with every save, and is put on each task that the save touched
+    has_unindexed: bool = False  # tasks whose words the search index has yet to get
     revision: int = 0
     position: int = 0  # in the order of creation here; a restore keeps the id but not this
     last_task_number: int = 0
@@ -313,6 +314,21 @@ class Task:
     @property
     def has_unchecked_criteria(self) -> bool:
         return not all(criterion.checked for criterion in self.criteria)
+
+    @property
+    def outline(self) -> list[int]:
+        """All that a briefing sorts its prerequisites by, since Neo4j reads each property slowly.
+
+        Its number; whether it is DONE; whether it is a question; and the farthest hop at which
+        there is more to say of it than its title.
+        """
+        is_done, is_question = self.status == TaskStatus.DONE, self.kind == TaskKind.QUESTION
+        left = self.pr_url, self.branch, self.commit, self.approval_note, self.execution_record
+        if self.decisions or is_question or (is_done and (self.files or any(left))):
+            tells_to_hop = 2
+        else:
+            tells_to_hop = int(is_done and bool(self.description))
+        return [self.number, int(is_done), int(is_question), tells_to_hop]
 
     def settle_state(self) -> None:
         blocked = self.has_blockers and self.status in UNSTARTED

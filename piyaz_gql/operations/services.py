@@ -12,16 +12,15 @@ from piyaz_gql.database import deadline
 from piyaz_gql.database.changes import Write
 from piyaz_gql.database.connection import Database
 from piyaz_gql.database.hidden_projects import sweep
+from piyaz_gql.database.indexing import Indexer
 from piyaz_gql.database.receipts import Answer
 from piyaz_gql.database.revisions import Revisions
 from piyaz_gql.database.writer import Anchor, Writer
 from piyaz_gql.model.access import Caller
 from piyaz_gql.model.errors import ExpectedError
 from piyaz_gql.operations.access.keyring import Keyring
-from piyaz_gql.operations.analysis.schedules import Schedules
-from piyaz_gql.operations.briefings.vocabularies import Vocabularies
-from piyaz_gql.operations.claims.boards import Boards
 from piyaz_gql.operations.claims.waiting import Waiters
+from piyaz_gql.operations.copies import Copies
 from piyaz_gql.operations.runs.silence import end_silent_runs
 from piyaz_gql.operations.tasks.deferrals import release_due
 
@@ -31,6 +30,7 @@ _PING_EVERY_SECONDS = 1
 _SWEEP_EVERY_SECONDS = 30
 _RELEASE_EVERY_SECONDS = 1
 _SILENCE_EVERY_SECONDS = 15
+_INDEX_EVERY_SECONDS = 2
 
 
 class Services:
@@ -38,11 +38,10 @@ class Services:
         self.database = database
         self.keyring = keyring
         self.revisions = Revisions(database)
-        self.writer = Writer(database, self.revisions)
-        self.schedules = Schedules(database, self.writer)
-        self.boards = Boards()
-        self.waiters = Waiters(self.writer, self.revisions, self.boards)
-        self.vocabularies = Vocabularies(database)
+        self.copies = Copies()
+        self.writer = Writer(database, self.revisions, self.copies.follow)
+        self.indexer = Indexer(database)
+        self.waiters = Waiters(self.writer, self.revisions, self.copies)
         self.closing = False  # tells whoever is only waiting to give up
 
     @asynccontextmanager
@@ -51,6 +50,7 @@ class Services:
         chores = [
             asyncio.create_task(_every(_RELEASE_EVERY_SECONDS, release)),
             asyncio.create_task(self.revisions.poll()),
+            asyncio.create_task(_every(_INDEX_EVERY_SECONDS, self.indexer.catch_up_all)),
             asyncio.create_task(_every(_PING_EVERY_SECONDS, self.database.ping)),
             asyncio.create_task(_every(_SWEEP_EVERY_SECONDS, partial(sweep, self.database))),
             asyncio.create_task(

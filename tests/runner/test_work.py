@@ -505,7 +505,9 @@ def test_two_runners_share_a_project_through_a_remote(api, tmp_path):
         assert sorted(bench.landed(project)) == sorted(t.values())
 
 
-def test_a_clone_on_the_main_line_joins_a_run_without_naming_the_base(api, bench, tmp_path, project):
+def test_a_clone_on_the_main_line_joins_a_run_without_naming_the_base(
+    api, bench, tmp_path, project
+):
     first, remote = api.new_task(project), tmp_path / "remote.git"
     bench.add_remote(remote)
     bench.work(project, "--remote", "origin")

@@ -7,4 +7,4 @@ WITH row.d AS d, min(row.hop) AS hop, collect(DISTINCT row.e) AS edges
 WITH d, hop, [e IN edges WHERE {{has_note of=e}}] AS edges
 RETURN CASE
   WHEN edges <> [] OR $args.specs AND hop = 1 AND (d.description <> '' OR d.criterion_ids <> [])
-  THEN 'dependents' ELSE 'bare_dependents' END AS list, d, hop, edges, {{place first=hop}} AS place
+  THEN 'dependents' ELSE 'bare_dependents' END AS list, d, hop, edges, {{place first=hop number=d.number}} AS place

@@ -1,2 +1,2 @@
-// Where the task `d` comes in its list: by `first` and then by number, as one value to sort by.
-{{first}} * 4294967296 + d.number
+// Where a task comes in its list: by `first` and then by its `number`, as one value to sort by.
+{{first}} * 4294967296 + {{number}}

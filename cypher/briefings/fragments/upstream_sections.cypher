@@ -15,21 +15,21 @@ WITH d, hop, CASE WHEN way:INHERITS THEN head(COLLECT {
 // A cancelled task past hop 2 is not part of the walk, so its notes are not shown.
 WITH d, min(hop) AS hop, collect(CASE
   WHEN hop = 3 AND startNode(e):Cancelled THEN null WHEN {{has_note of=e}} THEN e END) AS edges
-WITH d, hop, edges, CASE WHEN hop < 3 THEN d.status END AS status, {{place first=hop}} AS place
+// Task.outline in model/records.py says what that holds.
+WITH d, hop, edges, CASE WHEN hop < 3 THEN d.outline END AS outline
+WITH d, hop, edges, {{place first=hop number=outline[0]}} AS place,
+     outline[1] = 1 AS is_done, outline[2] = 1 AS is_question, hop <= outline[3] AS tells
 UNWIND CASE
   WHEN hop = 3 THEN CASE WHEN NOT d:Cancelled THEN ['further'] END
-  WHEN hop = 1 AND $args.answers AND status IN ['DONE', 'CANCELLED'] AND d.kind = 'QUESTION'
+  WHEN is_question AND hop = 1 AND $args.answers AND (is_done OR d:Cancelled)
     AND EXISTS { (t)-[:DEPENDS_ON]->(d) } THEN ['answers']
-  WHEN status = 'CANCELLED' THEN ['abandoned']
-  // In the order that reads the fewest properties.
+  WHEN d:Cancelled THEN ['abandoned']
   ELSE [CASE
-    WHEN edges <> [] OR status = 'DONE' AND d.execution_record <> '' THEN 'prerequisites'
-    WHEN d.decision_ids <> [] OR d.kind = 'QUESTION' OR status = 'DONE' AND (
-      hop = 1 AND d.description <> '' OR d.files <> []
-      OR coalesce(d.pr_url, d.branch, d.commit, d.approval_note) IS NOT NULL
-      OR d.parent_number = t.number AND false IN d.criterion_checks
-    ) THEN 'prerequisites' ELSE 'bare_prerequisites' END
-  ] + CASE WHEN hop = 1 AND status <> 'DONE' THEN ['blockers'] ELSE [] END
+    WHEN tells OR edges <> [] THEN 'prerequisites'
+    WHEN NOT (is_done AND t.child_count > 0) THEN 'bare_prerequisites'
+    WHEN d.parent_number = t.number AND d.has_unchecked_criteria THEN 'prerequisites'
+    ELSE 'bare_prerequisites' END
+  ] + CASE WHEN hop = 1 AND NOT is_done THEN ['blockers'] ELSE [] END
   END AS list
 RETURN list, d, hop, CASE WHEN list = 'blockers' THEN [] ELSE edges END AS edges,
        CASE WHEN list = 'answers' THEN -place ELSE place END AS place

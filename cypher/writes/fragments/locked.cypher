@@ -1,13 +1,5 @@
-// Neo4j is read-committed, so the project's lock is taken before anything is read. Binds the
-// project `p`, the `tasks` named, any earlier `receipt`, and the time `now`.
-MATCH (p:Project {identifier: $args.identifier})
-USING INDEX SEEK p:Project(identifier)
-SET p.lock = true
-WITH p
-REMOVE p.lock
-WITH p
-// It may have been deleted while we waited.
-WHERE p.hidden_at IS NULL
+// Takes the lock. Binds the project `p`, the `tasks` named, any earlier `receipt`, and the time `now`.
+{{project_locked}}
 CALL (p) {
   UNWIND $args.task_keys AS key
   MATCH (t:Task)
@@ -16,7 +8,8 @@ CALL (p) {
   WHERE t.id = key OR t.ref = key
   WITH p, t
   WHERE t.project_id = p.id OR EXISTS { (:Project {id: t.project_id}) }
-  RETURN collect([field IN $args.fields | t[field]]) AS tasks
+  WITH properties(t) AS stored
+  RETURN collect([field IN $args.fields | stored[field]]) AS tasks
 }
 CALL (p) {
   MATCH (r:Receipt {key: $args.receipt_key})

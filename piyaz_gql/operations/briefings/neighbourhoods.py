@@ -46,7 +46,8 @@ _CRITERIA = columns("criteria")
 _MOST_AT_WORK = 100
 _BARE_PROJECT = Columns(Project, ("id", "identifier"))
 _PROJECT = Columns(
-    Project, ("id", "identifier", "title", "description", "rules", "done", "cancelled")
+    Project,
+    ("id", "identifier", "title", "description", "rules", "done", "cancelled", "position", "stamp"),
 )
 
 _DIRECT_EDGES = {"dependencies": True, "related": True}
@@ -165,12 +166,12 @@ def _neighbour(
         kind=kind,
         notes=sorted({whole(Note(**note)) for note in notes}),
         decisions=_DECISIONS.read(decisions).decisions if decisions else (),
-        work=read_work(work) if work else None,
+        work=_work(work) if work else None,
         unmet=[criterion for criterion in criteria if not criterion.checked],
         **others,
     )
 
 
-def read_work(row: Row) -> Work:
+def _work(row: Row) -> Work:
     whole((row["files"], row["file_count"]))
     return Work(**row)

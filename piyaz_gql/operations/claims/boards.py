@@ -3,8 +3,6 @@
 Without it, every idle worker would read every ready task again, under the project's lock.
 """
 
-from collections import OrderedDict
-
 from piyaz_gql.database.connection import Transaction
 from piyaz_gql.database.rows import changed_fields
 from piyaz_gql.model.enums import TaskState
@@ -13,8 +11,6 @@ from piyaz_gql.operations.claims.filters import ClaimFilter
 from piyaz_gql.operations.claims.picking import CANDIDATE, Pick, pick
 
 _STATES = [TaskState.READY, TaskState.IN_PROGRESS, TaskState.IN_REVIEW]
-_MOST_PROJECTS = 64
-_MOST_TASKS = 200_000
 _MOST_FILTERS = 1_000
 _MOST_SAVES_TO_FOLLOW = 2_000
 
@@ -25,9 +21,7 @@ class Board:
     def __init__(self) -> None:
         self.tasks: dict[int, Task] = {}
         self.next_expiry: int | None = None
-        self.advice: dict[
-            ClaimFilter, list[Hint]
-        ] = {}  # for an empty claim, until anything changes
+        self.advice: dict[ClaimFilter, list[Hint]] = {}  # for an empty claim, until any change
         self._picks: dict[ClaimFilter, Pick] = {}
         self._named_workers: set[str | None] = set()
         self._stamp: int | None = None
@@ -74,18 +68,3 @@ class Board:
             tasks, has_changed = {task.number: task for task in await fetch(states=_STATES)}, True
         self.tasks, self._stamp = tasks, project.stamp
         return has_changed
-
-
-class Boards:
-    def __init__(self) -> None:
-        self._boards: OrderedDict[int, Board] = OrderedDict()  # by the project's position
-
-    async def of(self, tx: Transaction, project: Project, now: int) -> Board:
-        board = self._boards.setdefault(project.position, Board())
-        self._boards.move_to_end(project.position)
-        await board.update(tx, project, now)
-        while len(self._boards) > _MOST_PROJECTS or (
-            sum(len(other.tasks) for other in self._boards.values()) > _MOST_TASKS
-        ):
-            self._boards.popitem(last=False)
-        return board

@@ -58,7 +58,8 @@ async def _acquire_next(
             under_way, first = write.opened_with
             likely = [*CANDIDATE.read_all(under_way), *map(write.hold, WHOLE_TASK.read_all(first))]
             if not (task := pick(wanted, likely, write.now).task):
-                board = await call.services.boards.of(write.tx, write.project, write.now)
+                board = call.services.copies.of(write.project).board
+                await board.update(write.tx, write.project, write.now)
                 task = board.pick(wanted, write.now).task
             if task:
                 (task,) = await write.load([task.id])

@@ -14,8 +14,8 @@ from piyaz_gql.database.writer import Writer
 from piyaz_gql.model.enums import ProjectStatus
 from piyaz_gql.model.errors import ExpectedError
 from piyaz_gql.model.records import Project
-from piyaz_gql.operations.claims.boards import Boards
 from piyaz_gql.operations.claims.filters import ClaimFilter
+from piyaz_gql.operations.copies import Copies
 
 _TICK_SECONDS = 0.1
 _LOOK_AT_LEAST_EVERY_SECONDS = 2  # to notice a project that was deleted
@@ -45,10 +45,10 @@ class _Room:
 
 
 class Waiters:
-    def __init__(self, writer: Writer, revisions: Revisions, boards: Boards) -> None:
+    def __init__(self, writer: Writer, revisions: Revisions, copies: Copies) -> None:
         self._writer = writer
         self._revisions = revisions
-        self._boards = boards
+        self._copies = copies
         self._rooms: dict[int, _Room] = {}  # by the project's position
 
     @contextmanager
@@ -103,7 +103,8 @@ class Waiters:
                 return []
             # Not our estimate of the clock: claims go by the answers that the board remembers.
             (now,) = await tx.run("read_clock")
-            board = await self._boards.of(tx, project, now)
+            board = self._copies.of(project).board
+            await board.update(tx, project, now)
             if board.next_expiry:
                 room.look_at = min(room.look_at, started + (board.next_expiry - now) / 1000)
             lucky = (

@@ -11,7 +11,7 @@ from piyaz_gql.model.checks import Problems
 from piyaz_gql.model.enums import EdgeType, ErrorCode, EventType
 from piyaz_gql.model.names import new_id, ref_of
 from piyaz_gql.model.records import Edge, Task, edge_identity, in_words
-from piyaz_gql.operations.edges.links import Adoption, Proposal
+from piyaz_gql.operations.edges.links import Adoption, Proposal, Surroundings
 from piyaz_gql.operations.edges.rings import rings
 from piyaz_gql.operations.tasks import families
 
@@ -31,6 +31,7 @@ async def admit(
     new_names: Mapping[str, str],
     skip_existing: bool = False,
     adoptions: Sequence[Adoption] = (),
+    known: Surroundings | None = None,
 ) -> Verdict:
     """`new_names` says, by ref, what to call the tasks that this write has yet to create."""
 
@@ -51,7 +52,7 @@ async def admit(
             sound.append(proposal)
 
     stored = [p for p in sound if p.source.ref not in new_names and p.target.ref not in new_names]
-    existing = await edges_between(write, stored)
+    existing = known.existing if known else await edges_between(write, stored)
     there = {edge_identity(edge.source_id, edge.target_id, edge.edge_type) for edge in existing}
     admitted: dict[tuple[str, ...], Proposal] = {}
     for proposal in sound:
@@ -67,7 +68,7 @@ async def admit(
 
     dependencies = [p for p in admitted.values() if p.edge_type == EdgeType.DEPENDS_ON]
     adoptions = _sound_adoptions(write, adoptions, problems, name)
-    closed = await rings(write, dependencies, adoptions, new_names)
+    closed = await rings(write, dependencies, adoptions, new_names, known)
     for place, numbers in closed:
         refs = (ref_of(write.project.identifier, number) for number in numbers)
         ring = [new_names.get(ref, ref) for ref in refs]

@@ -8,7 +8,7 @@ from piyaz_gql.database.changes import Write
 from piyaz_gql.database.connection import Runner
 from piyaz_gql.database.rows import read_edge
 from piyaz_gql.database.torn import read_whole
-from piyaz_gql.database.writer import Anchor
+from piyaz_gql.database.writer import Anchor, Opening
 from piyaz_gql.model.checks import Problems
 from piyaz_gql.model.enums import EdgeDirection, EdgeType, ErrorCode, EventType
 from piyaz_gql.model.errors import not_found, refusal
@@ -18,7 +18,7 @@ from piyaz_gql.model.pages import Page, Window
 from piyaz_gql.model.records import Edge, Project, Task, in_words
 from piyaz_gql.model.results import DuplicateEdge, EdgeResult
 from piyaz_gql.operations.edges import edge_rules
-from piyaz_gql.operations.edges.links import ENDPOINT, Proposal
+from piyaz_gql.operations.edges.links import ENDPOINT, Proposal, Surroundings
 from piyaz_gql.operations.services import Call
 
 
@@ -77,10 +77,13 @@ async def create_edge(call: Call, request: EdgeCreate) -> EdgeResult:
         source = write.task(source_key, ["source_task_id"])
         target = write.task(target_key, ["target_task_id"])
         proposal = Proposal(source, target, request["edge_type"], request["note"])
-        await _admit(write, [proposal], EdgeCreate, request)
+        rows, way_back = write.opened_with
+        known = Surroundings(list(map(read_edge, rows)), way_back)
+        await _admit(write, [proposal], EdgeCreate, request, known)
         return EdgeResult(edge=edge_rules.create(write, proposal))
 
     anchor = Anchor("task", source_key, "source_task_id")
+    ends = {"source_key": lookup_key(source_key), "target_key": lookup_key(target_key)}
     return await call.writer.write(
         call.caller,
         "edgeCreate",
@@ -90,14 +93,19 @@ async def create_edge(call: Call, request: EdgeCreate) -> EdgeResult:
         operation,
         (source_key, target_key),
         ENDPOINT,
+        opening=Opening("lock_for_edge", ends | {"edge_type": request["edge_type"]}),
     )
 
 
 async def _admit(
-    write: Write, proposals: list[Proposal], shape: type, request: Mapping[str, Any]
+    write: Write,
+    proposals: list[Proposal],
+    shape: type,
+    request: Mapping[str, Any],
+    known: Surroundings | None = None,
 ) -> None:
     problems = Problems()
-    verdict = await edge_rules.admit(write, proposals, problems, {})
+    verdict = await edge_rules.admit(write, proposals, problems, {}, known=known)
     problems.check(shape, request)
     if verdict.existing:
         raise DuplicateEdge(verdict.existing[0], *problems.found)

@@ -7,7 +7,7 @@ from piyaz_gql.database.changes import Write
 from piyaz_gql.model import epics, graphs
 from piyaz_gql.model.epics import Arc
 from piyaz_gql.model.errors import Path
-from piyaz_gql.operations.edges.links import Adoption, Proposal
+from piyaz_gql.operations.edges.links import Adoption, Proposal, Surroundings
 
 
 async def rings(
@@ -15,14 +15,16 @@ async def rings(
     dependencies: Sequence[Proposal],
     adoptions: Sequence[Adoption],
     new_refs: Container[str],
+    known: Surroundings | None,
 ) -> list[tuple[Path, list[int]]]:
     """One ring for each component, by task number, with the input's place of what closes it."""
     if len(dependencies) == 1 and not adoptions:
         source, target = dependencies[0].source, dependencies[0].target
         if source.ref in new_refs or target.ref in new_refs:
             return []
-        row = await write.tx.run("find_ring", source_id=source.id, target_id=target.id)
-        return [(dependencies[0].at, _tasks_of([source.number, *row[0]]))] if row else []
+        ends = {"source_id": source.id, "target_id": target.id}
+        way_back = known.way_back if known else (await write.tx.run("find_ring", **ends))[0]
+        return [(dependencies[0].at, _tasks_of([source.number, *way_back]))] if way_back else []
 
     proposed: dict[Arc, Path] = {}
     for adoption in adoptions:

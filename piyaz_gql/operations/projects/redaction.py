@@ -113,6 +113,8 @@ async def redact(call: Call, request: ProjectRedact) -> RedactResult:
             refs.update(batch.task_refs)
             if not batch.left:
                 break
+        # Also for a task that has been edited clean, whose stored words may be older than that.
+        await call.services.indexer.catch_up(project.identifier)
     deadline.restart()
     return RedactResult(not preview and occurrences > 0, occurrences, sorted(refs, key=number_of))
 
@@ -204,6 +206,8 @@ async def _redact_batch(text: str, preview: bool, earlier: _Batch, write: Write)
         # The event makes every process drop what it has kept, and its save raises the stamp.
         searched = _Searched(project.revision, project.stamp + 1, write.now)
         await write.tx.run("save_redacted", found=found, stamp=searched.stamp)
+        project.has_unindexed = True
+        write.rewritten |= {number_of(ref): None for kind, *_, ref in found if kind == "task"}
         write.record(EventType.PROJECT_REDACTED, f"Redacted a text in project {project.identifier}")
         write.staged.events[-1] = Secret(text).taken_from(write.staged.events[-1])  # its actor
     return _Batch(occurrences=secret.occurrences, task_refs=refs, left=left, searched=searched)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from piyaz_gql.database import deadline
 from piyaz_gql.database.changes import Write
 from piyaz_gql.database.writer import Anchor
 from piyaz_gql.model import lifecycle, limits
@@ -84,9 +85,11 @@ async def apply_plan(call: Call, request: PlanApply) -> PlanResult:
 
     stored = () if early.found else _stored_keys(wanted, edges)
     anchor = Anchor("project", request["project_id"], "project_id")
-    return await call.writer.write(
+    result = await call.writer.write(
         call.caller, "planApply", PlanResult, request, anchor, operation, stored, ENDPOINT
     )
+    deadline.restart()  # or a large plan could be stored, and leave no time to say what it made
+    return result
 
 
 def _stored_keys(wanted: Sequence[Wanted], edges: Sequence[WantedEdge]) -> set[str]:

@@ -135,6 +135,8 @@ async def list_tasks(
     }
     if (parent_id := by.get("parent_id")) is not None:
         conditions["parent_number"] = await _parent_number(call, project, parent_id)
+    if text and project.has_unindexed:
+        await call.services.indexer.catch_up(project.identifier)
     source = (
         by_text(project, text, bool(by.get("prefixes")))
         if text

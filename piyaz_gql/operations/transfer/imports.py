@@ -160,6 +160,7 @@ async def _store(call: Call, bundle: Bundle) -> None:
     async def reveal(tx: Transaction) -> None:
         _, projects_made, _ = await tx.run("lock_store")
         await choose_identifier(tx, project.identifier, project.title)
+        project.has_unindexed = True
         await publish(tx, project, projects_made)
 
     try:
