@@ -7,17 +7,16 @@ import secrets
 import sys
 import time
 import traceback
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import uvloop
 
-from benchmarks import latency, report
-from benchmarks.client import WrongAnswer
+from benchmarks import report
 from benchmarks.rows import Phase, Row, all_rows
 from benchmarks.scales import FULL, TINY, Scale
 from benchmarks.stage import Stage, say
+from benchmarks.warming import warm_up
 from tests.support.servers import COMMAND, Server
 
 _LONGEST_ROW_SECONDS = 900
@@ -83,9 +82,13 @@ async def _run(server: Server, scale: Scale, rows: list[Row]) -> list[report.Rec
             if any(row.phase != Phase.TRANSFERS for row in rows):
                 with stage.running_floor():
                     say("warming up")
-                    with suppress(WrongAnswer):  # the rows that make those calls will say it
-                        await latency.warm_up(stage)
+                    await warm_up(stage)
                     await measure(Phase.CALLS)
+                    for row in (row for row in rows if row.is_headline):
+                        records[row] = report.with_repeat(records[row], await _measured(row, stage))
+                        say(report.line_of(records[row]))
+                with stage.rivals:
+                    await measure(Phase.RACES)
             await measure(Phase.RESTARTS)
         finally:
             if not stage.is_embedded:

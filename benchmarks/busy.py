@@ -57,13 +57,13 @@ async def write_beside_waiters(stage: Stage) -> Result:
             reply = await client.graphql(_CLAIM, input=given)
             expect("A waiter's claim", reply.payload()["claimToken"], None)
 
-    (before,) = await latency.interleave(scale, write)
+    (before,) = await latency.interleave(stage, write)
     async with asyncio.TaskGroup() as group:
         waiters = [group.create_task(wait(f"waiter-{n}")) for n in range(scale.waiters)]
         await asyncio.sleep(_ARRIVAL_SECONDS)
-        (beside,) = await latency.interleave(scale, write)
+        (beside,) = await latency.interleave(stage, write)
         for waiter in waiters:
             waiter.cancel()
     await asyncio.sleep(_ARRIVAL_SECONDS)
-    (after,) = await latency.interleave(scale, write)
+    (after,) = await latency.interleave(stage, write)
     return Result(beside, base=median(before + after))

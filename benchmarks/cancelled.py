@@ -1,7 +1,6 @@
 """Writes near cancelled work, at two sizes ten times apart. Their cost must grow no faster."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import replace
 from functools import partial
 from statistics import median
 
@@ -60,8 +59,8 @@ async def _growth(
 ) -> Result:
     sizes = (stage.scale.neighbours // 10, stage.scale.neighbours)
     calls = [partial(_set_first_task, await make(stage, size), status, size) for size in sizes]
-    scale = replace(stage.scale, warm_up_blocks=1, blocks=min(stage.scale.blocks, _BLOCKS))
-    small, large = await latency.interleave(scale, *calls)
+    scale = latency.for_slow_calls(stage.scale, _BLOCKS)
+    small, large = await latency.interleave(stage, *calls, scale=scale)
     return Result(large, base=median(small))
 
 

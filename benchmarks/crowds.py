@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 from statistics import median
 from time import perf_counter
 
@@ -19,10 +20,11 @@ async def context_rate(stage: Stage) -> Result:
     callers = [stage.new_client(stage.server.port) for _ in range(CALLERS)]
     floor_callers = [stage.new_client(stage.floor_port) for _ in range(CALLERS)]
     rates, floor_rates = [], []
+    ask = partial(reads.ask_context, field=reads.WITHOUT_EARLIER_WORK)
     async with stage.using("medium") as (project,):
         for _ in range(scale.warm_up_blocks + scale.blocks):
             numbers = [project.some_open_task() for _ in range(scale.calls_for_a_rate)]
-            contexts = _rate(callers, project, numbers, reads.ask_context, reads.check_context)
+            contexts = _rate(callers, project, numbers, ask, reads.check_context)
             rates.append(await contexts)
             floors = _rate(floor_callers, project, numbers, reads.ask_floor, reads.check_floor)
             floor_rates.append(await floors)

@@ -9,11 +9,10 @@ from benchmarks.graph import Graph
 
 
 class Project:
-    def __init__(self, identifier: str, graph: Graph, api: Client, context_field: str) -> None:
+    def __init__(self, identifier: str, graph: Graph, api: Client) -> None:
         self.identifier = identifier
         self.graph = graph
         self.api = api  # with the project's own token
-        self.context_field = context_field  # the briefing without earlier work
         self.random = Random(0)
         self.undo: list[Callable[[], Awaitable[object]]] = []
         # Answers that are slow to work out, for as long as nothing is written.

@@ -36,22 +36,26 @@ def check_floor(reply: Reply, project: Project, number: int) -> None:
     expect("The floor's title", reply.json(), project.graph.tasks[number].title)
 
 
-async def context(project: Project) -> float:
-    return await context_of(project, project.some_open_task())
+async def context(project: Project, field: str = BRIEFING) -> float:
+    return await context_of(project, project.some_open_task(), field)
+
+
+async def context_without_earlier_work(project: Project) -> float:
+    return await context(project, WITHOUT_EARLIER_WORK)
 
 
 async def context_of_a_last_task(project: Project, among: int) -> float:
     return await context_of(project, len(project.graph.tasks) - project.random.randrange(among))
 
 
-async def context_of(project: Project, number: int) -> float:
-    reply = await ask_context(project.api, project, number)
+async def context_of(project: Project, number: int, field: str = BRIEFING) -> float:
+    reply = await ask_context(project.api, project, number, field)
     check_context(reply, project, number)
     return reply.seconds
 
 
-async def ask_context(client: Client, project: Project, number: int) -> Reply:
-    return await client.graphql(task_query(project.context_field), id=project.ref(number))
+async def ask_context(client: Client, project: Project, number: int, field: str) -> Reply:
+    return await client.graphql(task_query(field), id=project.ref(number))
 
 
 def check_context(reply: Reply, project: Project, number: int) -> None:

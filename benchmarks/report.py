@@ -14,7 +14,7 @@ from benchmarks.rows import Row
 
 Record = dict[str, Any]
 
-_COLUMNS = ("Row", "Median", "p95", "Floor or base", "Ratio", "Target", "Result")
+_COLUMNS = ("Row", "Median", "p95", "Floor or base", "Ratio", "API, Neo4j", "Target", "Result")
 _FEWEST_FOR_A_P95 = 10
 
 
@@ -38,6 +38,8 @@ def record_of(row: Row, result: Result) -> Record:
         "p95": percentile(result.samples, 0.95) if has_tail else None,
         "base": result.base,
         "ratio": result.figure if result.base else None,
+        "api_ms": result.processor_ms("api"),
+        "neo4j_ms": result.processor_ms("neo4j"),
         "target": str(row.target),
         "met": row.target.is_met(result),
         "failed_calls": result.failed_calls,
@@ -51,13 +53,24 @@ def record_of_failure(row: Row, error: BaseException) -> Record:
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     why = " ".join(f"{type(error).__name__}: {error}".replace("|", " ").split())[:200]
-    blank = dict.fromkeys(("median", "p95", "base", "ratio", "unit"))
+    blank = dict.fromkeys(("median", "p95", "base", "ratio", "unit", "api_ms", "neo4j_ms"))
     failed = {"samples": 0, "met": False, "failed_calls": 1, "error": True, "by_size": {}}
     return {"row": row.name, **blank, "target": str(row.target), **failed, "note": why}
 
 
+def with_repeat(first: Record, second: Record) -> Record:
+    """How far a second run of the same row, later in the same benchmark, is from the first."""
+    if first["error"] or second["error"]:
+        return second if second["error"] else first
+    apart = max(first["ratio"], second["ratio"]) / min(first["ratio"], second["ratio"]) - 1
+    note = f"again {_amount(second['ratio'], '×')}, {apart:.0%} apart"
+    return first | {"note": note, "again": second["ratio"], "met": first["met"] and second["met"]}
+
+
 def table(records: list[Record]) -> str:
-    return "\n".join([_line(*_COLUMNS), "|---|--:|--:|--:|--:|---|---|", *map(line_of, records)])
+    return "\n".join(
+        [_line(*_COLUMNS), "|---|--:|--:|--:|--:|--:|---|---|", *map(line_of, records)]
+    )
 
 
 def line_of(record: Record) -> str:
@@ -65,6 +78,7 @@ def line_of(record: Record) -> str:
         record["row"] + (f" ({record['note']})" if record["note"] else ""),
         *(_amount(record[column], record["unit"]) for column in ("median", "p95", "base")),
         _amount(record["ratio"], "×"),
+        ", ".join(filter(None, (_amount(record[it], "ms") for it in ("api_ms", "neo4j_ms")))),
         record["target"],
         "met" if record["met"] else "**failed**" if record["error"] else "**missed**",
     )

@@ -3,6 +3,7 @@
 import math
 import operator
 import statistics
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -11,6 +12,13 @@ _COMPARISONS = {"at most": operator.le, "at least": operator.ge, "under": operat
 
 def percentile(values: Sequence[float], share: float) -> float:
     return sorted(values)[math.ceil(len(values) * share) - 1]
+
+
+class Samples(list[float]):
+    """Calls' milliseconds, and the processor time that passed with them, by process."""
+
+    def __init__(self) -> None:
+        self.processor: Counter[str] = Counter()
 
 
 @dataclass
@@ -26,6 +34,11 @@ class Result:
     @property
     def median(self) -> float:
         return statistics.median(self.samples)
+
+    def processor_ms(self, process: str) -> float | None:
+        """For each call, with the checks and writes that were made off the clock."""
+        spent = self.samples.processor[process] if isinstance(self.samples, Samples) else 0
+        return spent / len(self.samples) if spent else None
 
     @property
     def figure(self) -> float:

@@ -1,9 +1,10 @@
 """Every row of the benchmark, with its target."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from benchmarks import (
@@ -28,7 +29,9 @@ from benchmarks.scales import Scale
 from benchmarks.stage import HUBS, Prepare, Stage
 from benchmarks.starts import Starts
 from benchmarks.transfers import Transfers
-from tests.support.releases import FIRST_RELEASE
+from tests.support.releases import LAST_RELEASE
+
+_NESTED = f"briefing three levels deep, {epics.RULES} rules"
 
 
 class Phase(Enum):
@@ -36,7 +39,8 @@ class Phase(Enum):
 
     TRANSFERS = 1
     CALLS = 2
-    RESTARTS = 3
+    RACES = 3
+    RESTARTS = 4
 
 
 @dataclass(frozen=True)
@@ -46,21 +50,23 @@ class Row:
     measure: Callable[[Stage], Awaitable[Result]]
     phase: Phase = Phase.CALLS
     needs_embedded: bool = False
+    is_headline: bool = False  # measured a second time, after the others
 
 
 def all_rows(scale: Scale) -> list[Row]:
     return [
+        *_headlines(),
         *_everyday(),
         *_briefings(scale),
         *_people(scale),
         *_growth(scale),
         *_shapes(scale),
         *_busy(scale),
-        *_against_release(),
+        *_against_release(scale),
         *_runner(),
         *_stored_runs(scale),
         *_transfers(scale),
-        *_starts(),
+        *_starts(scale),
     ]
 
 
@@ -72,29 +78,38 @@ def _near_floor(name: str, call: Call, times: float, graph: str = "medium", **op
     return Row(name, _floors(times), partial(latency.against_floor, call, graph, **options))
 
 
+def _headlines() -> list[Row]:
+    nested = epics.nested_context_with_earlier_work
+    rows = [
+        _near_floor("briefing", reads.context, 6),
+        _near_floor(_NESTED, nested, 6, prepare=epics.add_epics_and_rules),
+        _near_floor("briefing without earlier work", reads.context_without_earlier_work, 3),
+        _near_floor("claim with its briefing", writes.claim, 9),
+        _near_floor("mark done", writes.mark_done, 5),
+        _near_floor("create an edge", writes.create_edge, 5),
+    ]
+    return [replace(row, is_headline=True) for row in rows]
+
+
 def _everyday() -> list[Row]:
     path_after_write = partial(writes.after_a_write, reads.critical_path)
     order_after_write = partial(writes.after_a_write, reads.execution_order)
     return [
-        _near_floor("AGENT context", reads.context, 3),
         _near_floor("first page of ready", reads.ready, 3),
         _near_floor("one task by ref", reads.one_task, 3),
-        _near_floor("context through MCP", reads.context_through_mcp, 5),
+        _near_floor("briefing through MCP, without earlier work", reads.context_through_mcp, 5),
         _near_floor("progress", reads.progress, 5),
         _near_floor("search for a word in 20 tasks", reads.search_rare, 5),
         _near_floor("search for a word in every task", reads.search_common, 100),
         _near_floor("create a task", writes.create_task, 8),
-        _near_floor("create an edge", writes.create_edge, 8),
         _near_floor("refuse a ring", writes.refuse_ring, 8),
-        _near_floor("mark done", writes.mark_done, 6),
-        _near_floor("claim the next task with its context", writes.claim, 7),
         _near_floor("critical path after a write", path_after_write, 50),
         _near_floor("execution order after a write", order_after_write, 50),
         _near_floor("critical path, nothing changed", reads.critical_path, 3),
         _near_floor("execution order, nothing changed", reads.execution_order, 3),
         _near_floor("downstream of the first task, with its count", reads.downstream, 30),
         Row(
-            f"contexts a second, {crowds.CALLERS} clients",
+            f"briefings a second without earlier work, {crowds.CALLERS} clients",
             Target("at least", 0.33, "× floor"),
             crowds.context_rate,
         ),
@@ -108,11 +123,9 @@ def _everyday() -> list[Row]:
 
 def _briefings(scale: Scale) -> list[Row]:
     nested = partial(_near_floor, prepare=epics.add_epics_and_rules)
-    name, children = f"context three levels deep, {epics.RULES} rules", f"{scale.neighbours:,}"
+    children = f"{scale.neighbours:,}"
     return [
-        nested(name, epics.nested_context, 3.5),
-        nested(f"{name}, earlier work", epics.nested_context_with_earlier_work, 10),
-        _near_floor("claim with the default briefing", writes.claim_with_earlier_work, 15),
+        nested(f"{_NESTED}, without earlier work", epics.nested_context, 3.5),
         Row(f"give an epic of {children} a prerequisite", _floors(500), epics.give_a_prerequisite),
         Row(f"finish a child of an epic of {children}", _floors(8), epics.finish_a_child),
     ]
@@ -151,12 +164,32 @@ def _busy(scale: Scale) -> list[Row]:
     ]
 
 
-def _against_release() -> list[Row]:
-    runs, row, unit = Release(), partial(Row, needs_embedded=True), f"× {FIRST_RELEASE}"
-    workers = f"tasks of {crowds.CALLERS} workers"
+def _against_release(scale: Scale) -> list[Row]:
+    runs = Release()
+
+    def row(name: str, comparison: str, times: float, measure: Any) -> Row:
+        target = Target(comparison, times, f"× {LAST_RELEASE}")
+        return Row(f"against the last release: {name}", target, measure, Phase.RACES, True)
+
+    def race(name: str, times: float, call: Call, **options: Any) -> Row:
+        return row(name, "at most", times, partial(runs.race, call, **options))
+
+    nested = epics.nested_context_with_earlier_work
+    of_a_hub = partial(reads.context_of_a_last_task, among=HUBS)
+    many = f"briefing with {scale.neighbours:,} prerequisites"
+    imported, searched = attrgetter("seconds"), attrgetter("until_searched")
     return [
-        row("against the first release: mark done", Target("at most", 0.6, unit), runs.mark_done),
-        row(f"against the first release: {workers}", Target("at least", 1.5, unit), runs.workers),
+        row("import", "at least", 1.7, partial(runs.import_rate, imported)),
+        row("import and first search", "at least", 1, partial(runs.import_rate, searched)),
+        race(_NESTED, 0.5, nested, prepare=epics.add_epics_and_rules),
+        race("briefing without earlier work", 1, reads.context_without_earlier_work),
+        race("claim with its briefing", 0.5, writes.claim),
+        race("mark done", 0.6, writes.mark_done),
+        race("create an edge", 0.7, writes.create_edge),
+        race("create a task", 1, writes.create_task),
+        race("search for a word in 20 tasks", 1.15, reads.search_rare),
+        row(f"tasks of {crowds.CALLERS} workers", "at least", 2, runs.workers),
+        race(many, 0.5, of_a_hub, graph="prerequisites"),
     ]
 
 
@@ -190,7 +223,7 @@ def _stored_runs(scale: Scale) -> list[Row]:
     return [
         *(
             Row(f"{name} beside {stored.AGENTS} agents' logs", alone, partial(beside, call))
-            for name, call in {"AGENT context": reads.context, "claim": writes.claim}.items()
+            for name, call in {"briefing": reads.context, "claim": writes.claim}.items()
         ),
         *(
             Row(
@@ -211,9 +244,8 @@ def _growth(scale: Scale) -> list[Row]:
 
     nested = partial(row, prepare=epics.add_epics_and_rules)
     return [
-        row("context", reads.context),
-        nested("context three levels deep", epics.nested_context),
-        nested("the same with earlier work", epics.nested_context_with_earlier_work, 2.5),
+        row("briefing", reads.context),
+        nested("briefing three levels deep", epics.nested_context_with_earlier_work),
         row("ready", reads.ready),
         row("create a task", writes.create_task),
         row("mark done", writes.mark_done),
@@ -231,12 +263,12 @@ def _shapes(scale: Scale) -> list[Row]:
     many, target = f"{scale.neighbours:,}", Target("at most", 10, "× an ordinary one")
     return [
         Row(
-            f"context of a task with {many} prerequisites",
+            f"briefing of a task with {many} prerequisites",
             target,
             partial(latency.against_ordinary_context, "prerequisites", HUBS),
         ),
         Row(
-            "context behind cancelled-5x12",
+            "briefing behind cancelled-5x12",
             target,
             partial(latency.against_ordinary_context, "cancelled-5x12", 5),
         ),
@@ -276,7 +308,7 @@ def _transfers(scale: Scale) -> list[Row]:
             Target("at most", 12, f"× at {scale.medium // 10:,}"),
             plan_files.import_growth,
         ),
-        row(f"peak memory at {large}: API", Target("under", 500, "MB"), runs.api_memory),
+        row(f"peak memory at {large}: API", Target("under", 600, "MB"), runs.api_memory),
         row(
             f"peak memory at {large}: Neo4j",
             Target("under", 2_000, "MB"),
@@ -286,9 +318,21 @@ def _transfers(scale: Scale) -> list[Row]:
     ]
 
 
-def _starts() -> list[Row]:
+def _starts(scale: Scale) -> list[Row]:
     runs, row = Starts(), partial(Row, phase=Phase.RESTARTS, needs_embedded=True)
     return [
-        row("restart: to /readyz", Target("at most", 1.2, "× a bare Neo4j"), runs.time_to_ready),
-        row("restart: first context", Target("at most", 20, "× a warm one"), runs.first_context),
+        row("restart: to /readyz", Target("at most", 1.3, "× a bare Neo4j"), runs.time_to_ready),
+        row(
+            "restart: first briefing, without earlier work",
+            Target("at most", 20, "× a warm one"),
+            runs.first_context,
+        ),
+        row(
+            f"restart: first search, at {scale.large:,}", Target("under", 2, "s"), runs.first_search
+        ),
+        row(
+            "restart: first briefing with earlier work",
+            Target("under", 2, "s"),
+            runs.first_briefing,
+        ),
     ]

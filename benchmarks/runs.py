@@ -29,12 +29,12 @@ _LONG_AGO = "2020-01-01"
 async def beside_reporting_agents(call: latency.Call, stage: Stage) -> Result:
     """The agents cannot come and go for each block, so it is timed alone before and after."""
     # Long enough for each side to meet several rounds of reports.
-    seconds = stage.scale.blocks * _EVERY_SECONDS / 2
+    seconds = stage.scale.blocks * _EVERY_SECONDS / 4
 
     async def timed(project: Project) -> list[float]:
         samples, end = [], monotonic() + seconds
         while monotonic() < end:
-            samples += (await latency.interleave(stage.scale, partial(call, project)))[0]
+            samples += (await latency.interleave(stage, partial(call, project)))[0]
         return samples
 
     async with stage.using("medium") as (project,):
@@ -82,7 +82,7 @@ async def against_fewer_runs(read: Callable[[Project], Awaitable[float]], stage:
     """The two projects differ only in their runs."""
     counts = stage.scale.small, stage.scale.large
     projects = [await _project_with_runs(stage, count) for count in counts]
-    few, many = await latency.interleave(stage.scale, *(partial(read, it) for it in projects))
+    few, many = await latency.interleave(stage, *(partial(read, it) for it in projects))
     return Result(many, base=median(few))
 
 

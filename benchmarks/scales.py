@@ -13,6 +13,7 @@ class Scale:
     waiters: int
     events_in_a_day: int
     first_warm_up_seconds: float
+    longest_warm_up_seconds: float  # of a row, while Java is still compiling
     warm_up_blocks: int
     blocks: int
     block_calls: int
@@ -31,9 +32,10 @@ FULL = Scale(
     busy_tasks=3_000,
     waiters=200,
     events_in_a_day=1_000,
-    first_warm_up_seconds=60,
+    first_warm_up_seconds=150,
+    longest_warm_up_seconds=4,
     warm_up_blocks=3,
-    blocks=8,
+    blocks=16,
     block_calls=25,
     block_seconds=0.15,
     calls_for_a_rate=240,
@@ -50,6 +52,7 @@ TINY = Scale(
     waiters=4,
     events_in_a_day=20,
     first_warm_up_seconds=0,
+    longest_warm_up_seconds=0,
     warm_up_blocks=1,
     blocks=2,
     block_calls=2,

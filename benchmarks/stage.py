@@ -7,15 +7,16 @@ import secrets
 import subprocess
 import sys
 import time
+from collections import Counter
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
-from benchmarks import generator, reads
+from benchmarks import generator, processor, reads
 from benchmarks.client import Client, expect, mutation
 from benchmarks.graph import Graph
 from benchmarks.project import Project
@@ -31,17 +32,22 @@ _SEARCH = 'query($id: ID!) { project(id: $id) { tasks(filter: {text: "1"}) { tot
 Prepare = Callable[[Project], Awaitable[None]]
 
 
+class Load(NamedTuple):
+    seconds: float
+    until_searched: float  # seconds, from its start to the answer of a search
+
+
 def say(message: str) -> None:
     print(f"{time.strftime('%X')} {message}", file=sys.stderr, flush=True)
 
 
 class Stage:
-    def __init__(self, server: Server, scale: Scale, has_earlier_work: bool = True) -> None:
+    def __init__(self, server: Server, scale: Scale) -> None:
         self.server = server
         self.scale = scale
         self.is_embedded = "NEO4J_URI" not in server.settings
         self.floor_port = free_port()
-        self._context_field = reads.WITHOUT_EARLIER_WORK if has_earlier_work else reads.BRIEFING
+        self.rivals = ExitStack()  # other servers, which stop when the calls have been measured
         self._tokens: list[str] = []
         self._clients: list[Client] = []
         self.api = self.new_client(server.port)
@@ -61,6 +67,12 @@ class Stage:
         for client in self._clients:
             client.close()
 
+    def processor_milliseconds(self) -> Counter[str]:
+        pids = {"api": self.server.process.pid}
+        if self.is_embedded:
+            pids["neo4j"] = self.server.neo4j_process().pid
+        return Counter({name: processor.milliseconds(pid) for name, pid in pids.items()})
+
     def login(self) -> dict[str, str]:
         if not self.is_embedded:
             return {k: v for k, v in self.server.settings.items() if k.startswith("NEO4J_")}
@@ -77,8 +89,8 @@ class Stage:
                 await self.load(name)
         return self._projects[name]
 
-    async def load(self, name: str) -> float:
-        """Imports a graph in place of any earlier copy. Returns how long the import took."""
+    async def load(self, name: str) -> Load:
+        """Imports a graph in place of any earlier copy."""
         graph = self.graph(name)
         say(f"importing {self._key(name)}")
         await self._delete(self._key(name))
@@ -90,9 +102,9 @@ class Stage:
         report = reply.json()
         expect("Imported statuses", report["statuses"], dict(+graph.statuses))
         expect("Imported edges", report["edges"]["DEPENDS_ON"], graph.edge_count)
-        await self._await_text_index(identifier)
+        search_seconds = await self._await_text_index(identifier)
         self._projects[name] = await self._open(identifier, graph)
-        return reply.seconds
+        return Load(reply.seconds, reply.seconds + search_seconds)
 
     async def planned(
         self, name: str, plans: Callable[[Project], list[list[dict[str, object]]]]
@@ -137,6 +149,7 @@ class Stage:
             for name, project in zip(names, projects, strict=True):
                 await project.restore()
                 await reads.progress(project)
+                await self._await_text_index(project.identifier)
                 self._projects[name] = project
                 self._record["dirty"].remove(project.identifier)
             self._save()
@@ -196,11 +209,12 @@ class Stage:
         secret = (await self._administer("tokenCreate", "secret", **fields))["secret"]
         self._tokens.append(name)
         client = self.new_client(self.server.port, secret)
-        return Project(identifier, graph, client, self._context_field)
+        return Project(identifier, graph, client)
 
-    async def _await_text_index(self, identifier: str) -> None:
+    async def _await_text_index(self, identifier: str) -> float:
         """A search waits for it. Its work would otherwise fall on the next row."""
-        (await self.api.graphql(_SEARCH, id=identifier)).field()
+        (reply := await self.api.graphql(_SEARCH, id=identifier)).field()
+        return reply.seconds
 
     async def _administer(self, name: str, selection: str = "", /, **fields: object) -> Any:
         return (await self.api.graphql(mutation(name, selection), input=fields)).payload()

@@ -31,6 +31,8 @@ class Starts:
     seconds: list[float] = field(default_factory=list)
     bare_seconds: list[float] = field(default_factory=list)
     first_contexts: list[float] = field(default_factory=list)
+    first_searches: list[float] = field(default_factory=list)
+    first_briefings: list[float] = field(default_factory=list)
     warm_context: float = 0
 
     async def time_to_ready(self, stage: Stage) -> Result:
@@ -41,11 +43,20 @@ class Starts:
         await self._restart(stage)
         return Result(self.first_contexts, base=self.warm_context)
 
+    async def first_search(self, stage: Stage) -> Result:
+        await self._restart(stage)
+        return Result(self.first_searches, "s")
+
+    async def first_briefing(self, stage: Stage) -> Result:
+        await self._restart(stage)
+        return Result(self.first_briefings, "s")
+
     async def _restart(self, stage: Stage) -> None:
         if self.seconds:
             return
         server, project = stage.server, await stage.project("medium")
-        (warm,) = await interleave(stage.scale, partial(reads.context, project))
+        large = await stage.project("large")
+        (warm,) = await interleave(stage, partial(reads.context_without_earlier_work, project))
         self.warm_context = median(warm)
         arguments = _stock(server.neo4j_process().cmdline()[1:])
         for _ in range(stage.scale.restarts):
@@ -57,7 +68,9 @@ class Starts:
             server.launch()
             await _until(partial(_is_ready, stage))
             self.seconds.append(perf_counter() - started)
-            self.first_contexts.append(await reads.context(project) * 1000)
+            self.first_contexts.append(await reads.context_without_earlier_work(project) * 1000)
+            self.first_searches.append(await reads.search_rare(large))
+            self.first_briefings.append(await reads.context(project))
 
 
 def _stock(arguments: list[str]) -> list[str]:

@@ -13,6 +13,8 @@ from benchmarks.project import Project
 from benchmarks.results import Result
 from benchmarks.stage import Stage
 
+_BRIEFINGS_TO_FILL_A_COPY = 12  # each reads at most 5,000 finished tasks
+
 
 @dataclass
 class Transfers:
@@ -55,13 +57,17 @@ class Transfers:
         await self.import_growth(stage)
         await self.reimport_growth(stage)
         await self.export_growth(stage)
+        large = await stage.project("large")
+        for _ in range(_BRIEFINGS_TO_FILL_A_COPY):
+            await reads.context(large)
+        await reads.critical_path(large)
         (kibibytes,) = re.findall(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{pid}/status").read_text())
         return Result([int(kibibytes) * 1024 / 1e6], "MB")
 
     async def _import(self, stage: Stage, names: list[str]) -> None:
         await stage.load("small")  # to warm up
         for name in names:
-            self.imports.setdefault(name, []).append(await stage.load(name))
+            self.imports.setdefault(name, []).append((await stage.load(name)).seconds)
 
     async def _reimport(self, stage: Stage, name: str) -> list[float]:
         if name not in self.reimports:

@@ -83,14 +83,10 @@ async def finish_first_task(project: Project) -> float:
     return await _finish(project, 1)
 
 
-async def claim_with_earlier_work(project: Project) -> float:
-    return await claim(project, BRIEFING)
-
-
-async def claim(project: Project, context_field: str | None = None) -> float:
+async def claim(project: Project) -> float:
     await _keep_work_available(project)
     number = project.graph.queue[0]
-    reply = await ask_claim(project.api, project, "worker", context_field)
+    reply = await ask_claim(project.api, project, "worker")
     claimed = reply.payload()
     expect("The claimed task", claimed["task"]["ref"], project.ref(number))
     check_briefing(claimed["task"]["context"]["markdown"], project, number)
@@ -103,15 +99,13 @@ async def after_a_write(read: Callable[[Project], Awaitable[float]], project: Pr
     return await read(project)
 
 
-async def ask_claim(
-    client: Client, project: Project, worker: str, context_field: str | None = None
-) -> Reply:
+async def ask_claim(client: Client, project: Project, worker: str) -> Reply:
     fields = {
         "projectId": project.identifier,
         "worker": worker,
         "maxAttempts": ANY_NUMBER_OF_ATTEMPTS,
     }
-    selection = f"claimToken task {{ ref {context_field or project.context_field} }}"
+    selection = f"claimToken task {{ ref {BRIEFING} }}"
     return await client.graphql(mutation("claimAcquire", selection), input=keyed(**fields))
 
 

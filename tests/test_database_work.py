@@ -8,19 +8,24 @@ from pathlib import Path
 import pytest
 from support.client import NOTE, edge, mutation_text
 from support.plans import operators, scans_in
+from support.servers import eventually
 
 from piyaz_gql.database.connection import Database, Transaction
-from piyaz_gql.database.rows import PROJECT
+from piyaz_gql.database.rows import PROJECT, properties_of
 from piyaz_gql.database.statements import statement, statement_names
 from piyaz_gql.model.access import Caller
 from piyaz_gql.model.enums import EdgeType, Role, TaskStatus
+from piyaz_gql.model.records import Task
 from piyaz_gql.operations.briefings import neighbourhoods
 from piyaz_gql.operations.edges import edges
 from piyaz_gql.operations.services import Call, Services
 from piyaz_gql.operations.tasks import plans, updates
 
 ROOT = Path(__file__).parents[1]
-BACKGROUND = ("list_tokens", "find_idle_spaces", "delete_expired_receipts", "find_silent_runs")
+BACKGROUND = (
+    *("list_tokens", "find_idle_spaces", "delete_expired_receipts", "find_silent_runs"),
+    *("list_unindexed_projects", "lock_unindexed", "save_words", "mark_indexed"),
+)
 
 
 def round_trips(api, document, **variables):
@@ -73,6 +78,7 @@ def test_a_page_with_everything_costs_the_same_round_trips_at_any_size(api):
       blockers(first: 3) { nodes { ref } } upstream(first: 3) { nodes { task { ref } } }
       contextChanges(first: 2) { totalCount } } } } }"""
     project = chains(api, 200)
+    api.query(page, id=project, n=10)  # the process reads its copy of the finished tasks once
     assert (
         round_trips(api, page, id=project, n=200) == round_trips(api, page, id=project, n=10) < 15
     )
@@ -92,12 +98,47 @@ def test_everyday_calls_make_few_round_trips(api):
     assert read("project(id: $id) { progress { percent } }", project) == 1
     assert read("project(id: $id) { ready { totalCount nodes { ref } } }", project) == 1
     assert write("taskCreate", "task { ref }", projectId=project, task={"title": "x"}) == 2
-    assert write("edgeCreate", "edge { id }", **edge(task["C"], task["B"])) <= 4
+    assert write("edgeCreate", "edge { id }", **edge(task["C"], task["B"])) == 2
     assert write("claimAcquire", briefing, projectId=project, worker="w") == 3
     done = {"taskId": task["B"], "status": "DONE", "overrideClaim": True}
     assert write("taskUpdate", "nowReady { ref title }", **done, idempotencyKey=project) == 2
     read(path := "project(id: $id) { criticalPath { tasks { nodes { ref title } } } }", project)
     assert read(path, project) == 1
+
+
+def test_earlier_work_costs_no_round_trip_but_after_another_process_has_written(api, other_api):
+    project = api.new_project()
+    job, first, second, third = (api.new_task(project, "Refund ledger") for _ in range(4))
+    document = "query($id: ID!) { task(id: $id) { context(depth: AGENT) { markdown } } }"
+    api.update(first, status="DONE")
+    api.query(document, id=job)
+
+    api.update(second, status="DONE")
+    assert round_trips(api, document, id=job) == 1
+    other_api.update(third, status="DONE")
+    assert [round_trips(api, document, id=job) for _ in range(2)] == [3, 1]
+    assert third in api.query(document, id=job)["task"]["context"]["markdown"]
+
+
+def test_a_write_leaves_its_words_to_the_indexer(api, driver, project):
+    ref = api.new_task(project, "Old")
+    words = "MATCH (t:Task {ref: $ref}) RETURN t.title_terms"
+    task = Task("", "", 1, ref, "New", 0, 0)
+    assert "terms" not in " ".join(properties_of(task))
+    api.update(ref, title="New")
+    eventually(lambda: driver.execute_query(words, ref=ref).records[0][0] == " new ")
+
+
+def test_a_prerequisite_that_is_not_shown_costs_few_hits(api, driver):
+    def hits(count):
+        done = {"title": "T", "status": "DONE", "executionRecord": "Built. " * 100}
+        tasks = {str(n): done for n in range(count)}
+        edges = [edge("hub", key) for key in tasks]
+        ref = api.plan(api.new_project(), {"hub": {"title": "T"}, **tasks}, edges)["hub"]
+        args = neighbourhoods.arguments([ref], "AGENT", 32000)
+        return database_hits(driver, "read_neighbourhood", args)
+
+    assert (hits(300) - hits(100)) / 200 <= 12
 
 
 @pytest.mark.parametrize(

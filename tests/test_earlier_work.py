@@ -1,7 +1,6 @@
 import pytest
 from support.client import edge
 from support.documents import assert_sound, briefing, kinds, named, section, size
-from support.servers import eventually
 
 FINISHED = {
     "ledger": {
@@ -32,9 +31,7 @@ def suggested(api, ref, count=5, **asked):
 def task(api):
     api.new_task(api.new_project(), "Partial refund in the ledger", status="DONE")
     finished = {key: {"status": "DONE", **fields} for key, fields in FINISHED.items()}
-    task = api.plan(api.new_project(), finished | JOBS, [edge("by_words", "linked")])
-    eventually(lambda: suggested(api, task["by_words"]))
-    return task
+    return api.plan(api.new_project(), finished | JOBS, [edge("by_words", "linked")])
 
 
 @pytest.mark.parametrize(
@@ -87,7 +84,7 @@ def test_it_takes_only_the_room_that_is_left(api, project):
     done = {"title": "Cache prices", "status": "DONE", "executionRecord": "Built so. " * 99}
     ref = api.new_task(project, "Cache prices for longer", description="x" * 4000)
     api.plan(project, {str(n): done for n in range(12)})
-    eventually(lambda: len(suggested(api, ref, 10)) == 10)
+    assert len(suggested(api, ref, 10)) == 10
     alone = briefing(api, ref)
     for room, count in ((0, 0), (900, 1), (1500, 2)):
         context = briefing(api, ref, max_bytes=size(alone) + room, earlier_work=10)
@@ -102,7 +99,7 @@ def test_it_follows_tasks_as_they_are_finished_and_reopened(api, project):
     earlier, ref = (api.new_task(project, "需要用户表结构 (+a:b^) OR") for _ in range(2))
     api.update(ref, status="IN_PROGRESS")
     api.update(earlier, status="DONE")
-    assert eventually(lambda: suggested(api, ref)) == [earlier]
+    assert suggested(api, ref) == [earlier]
     assert not api.task(ref)["stale"]
     api.update(earlier, status="PLANNED")
     api.new_task(project, "Something else", status="DONE")

@@ -254,6 +254,19 @@ def test_what_a_cut_title_kept_of_it_goes_too(api, driver, project, rest, title)
     assert holders(driver, word) == set()
 
 
+def test_it_goes_from_the_search_words_of_a_task_that_was_just_edited_clean(api, driver, project):
+    word = unique("secret")
+    ref = api.new_task(project, description=word)
+    assert api.project(project, f'tasks(filter: {{text: "{word}"}}) {{ totalCount }}') == {
+        "tasks": {"totalCount": 1}
+    }
+    api.update(ref, description="Clean")
+
+    redact(api, project, word)
+
+    assert holders(driver, word) == set()
+
+
 def test_values_stay_unique_and_within_their_limits(api, project):
     twins = ["Abcdefgh", "aBCDEFGH", "[redacted]"]
     links = ["https://abcdefgh.example/a", "https://example.com/abcdefgh"]

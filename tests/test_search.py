@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from support.client import refs
 
@@ -55,6 +57,15 @@ def find(api):
 )
 def test_text_is_plain_words_in_any_case_and_script(find, text, expected):
     assert find(text=text) == expected
+
+
+def test_every_task_of_an_import_is_found_at_once_in_any_process(api, other_api):
+    issues = [{"id": f"t{n}", "title": f"Otter {n}", "status": "open"} for n in range(700)]
+    project = api.import_file("\n".join(map(json.dumps, issues))).json()["project"]["identifier"]
+
+    found = other_api.query(FIND, id=project, filter={"text": "otters"})
+
+    assert found["project"]["tasks"]["totalCount"] == 700
 
 
 def test_text_finds_a_ref(find):

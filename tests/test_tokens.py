@@ -1,5 +1,7 @@
 """Tokens that end by themselves: a run's, a browser's, and a sign-in link's code."""
 
+import asyncio
+
 import httpx
 import pytest
 from support.client import Api, unique
@@ -8,6 +10,7 @@ from support.servers import eventually
 
 from piyaz_gql.client import Client, ExitCode, Failure, read_only_token, run_tokens
 from piyaz_gql.client.address import login_for
+from piyaz_gql.operations.access.keyring import stored_tokens
 
 
 def viewer(api, secret):
@@ -118,3 +121,15 @@ def test_no_token_goes_to_another_machine_unencrypted_unless_allowed(monkeypatch
     assert failure.value.exit_code is ExitCode.USAGE
     monkeypatch.setenv("PIYAZ_GQL_INSECURE", "1")
     assert login_for("http://tasks.invalid", "secret").token == "secret"
+
+
+@pytest.mark.parametrize("half", [{}, {"digest": "d"}])
+def test_tokens_are_read_again_if_one_was_just_coming_or_going(half):
+    whole = {"id": "i", "digest": "d", "name": "run", "role": "READ", "created_at": 1}
+    answers = [[half, whole], [whole]]
+
+    class Database:
+        async def run(self, name):
+            return (answers.pop(0),)
+
+    assert [token.name for token in asyncio.run(stored_tokens(Database()))] == ["run"]

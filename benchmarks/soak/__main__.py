@@ -15,7 +15,7 @@ import uvloop
 from benchmarks import generator
 from benchmarks.client import Client
 from benchmarks.report import machine
-from benchmarks.soak import audit
+from benchmarks.soak import audit, copies
 from benchmarks.soak.caller import Caller
 from benchmarks.soak.ledger import Ledger
 from benchmarks.soak.processes import Processes
@@ -32,6 +32,7 @@ class Soak:
         self._server = server
         self._options = options
         self._ledger = Ledger()
+        self._refs = [f"{PROJECT}-{number}" for number in range(1, _FIRST_TASKS + 1)]
         self._memory: list[tuple[float, float]] = []
         self.processes = Processes(server)
 
@@ -49,15 +50,16 @@ class Soak:
                 await self._let_subscriber_reach(audit.last_revision(exports[PROJECT]))
                 watchdog.cancel()
                 subscriber.cancel()
-        return audit.faults(self._ledger, exports)
+        differing = await copies.disagreements(self._server, self._refs)
+        faults = audit.faults(self._ledger, exports)
+        return faults | {"Briefings and schedules unlike those of a new process": differing}
 
     async def _load(self) -> None:
-        refs = [f"{PROJECT}-{number}" for number in range(1, _FIRST_TASKS + 1)]
         stop = asyncio.Event()
 
         async def work(seed: int) -> None:
             with closing(Client(self._server.port, self._server.token)) as client:
-                await Agent(Caller(client, self._ledger), refs, seed).work_until(stop)
+                await Agent(Caller(client, self._ledger), self._refs, seed).work_until(stop)
 
         async with asyncio.TaskGroup() as group:
             self._memory.append(self.processes.memory_mb())
@@ -79,6 +81,7 @@ class Soak:
         start, end = (f"{api:,.0f} MB and {neo4j:,.0f} MB" for api, neo4j in self._memory)
         return {
             "Clients": f"{self._options.clients}, for at least {self._options.seconds:g} s",
+            "Worker processes": str(self._options.workers),
             "Kills": f"{len(recoveries)}; the slowest recovery {max(recoveries, default=0):.1f} s",
             "Reads answered": f"{ledger.reads:,}",
             "Writes acknowledged": _tally(Counter(w.kind for w in ledger.writes if w.acknowledged)),
@@ -107,12 +110,14 @@ def main() -> int:
     add("--seconds", type=float, default=600, help="slow recoveries make it longer")
     add("--kills", type=int, default=10)
     add("--clients", type=int, default=32)
+    add("--workers", type=int, default=3, help="processes of the server")
     add("--cap-mb", type=int, default=2_500, help="the most memory for the server and Neo4j")
     options = parser.parse_args()
 
     folder = Path(mkdtemp(prefix="piyaz-gql-soak-"))
     say(f"the data and the logs are in {folder}, which is kept if the run fails")
-    server = Server(folder, command=COMMAND, PIYAZ_GQL_ADMIN_TOKEN=secrets.token_urlsafe(24))
+    token = {"PIYAZ_GQL_ADMIN_TOKEN": secrets.token_urlsafe(24)}
+    server = Server(folder, "--workers", options.workers, command=COMMAND, **token)
     soak = Soak(server, options)
     try:
         with server:

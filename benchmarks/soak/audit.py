@@ -70,6 +70,7 @@ def faults(ledger: Ledger, exports: dict[str, list[Record]]) -> dict[str, int]:
                 [0, *ledger.revisions_seen], ledger.revisions_seen, strict=False
             )
         ),
+        "New tasks that the next search missed": ledger.missed_by_search,
         "500s and INTERNAL errors": len(ledger.internal_errors),
     }
 

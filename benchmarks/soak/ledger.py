@@ -28,6 +28,7 @@ class Ledger:
     revisions_seen: list[int] = field(default_factory=list)
     subscriptions: int = 0
     reads: int = 0
+    missed_by_search: int = 0
     lost_connections: int = 0
     unavailable_seconds: list[float] = field(default_factory=list)
     internal_errors: list[str] = field(default_factory=list)

@@ -28,13 +28,11 @@ class Processes:
 
     def memory_mb(self) -> tuple[float, float]:
         """The resident memory of the server and of Neo4j. What is dead takes none."""
-        server = neo4j = 0
+        server = []
         with suppress(psutil.NoSuchProcess):
-            server = psutil.Process(self._server.process.pid).memory_info().rss
-        for jvm in self.living_jvms():
-            with suppress(psutil.NoSuchProcess):
-                neo4j += jvm.memory_info().rss
-        return server / 1e6, neo4j / 1e6
+            parent = psutil.Process(self._server.process.pid)
+            server = [parent, *(child for child in parent.children() if child.name() != "java")]
+        return _megabytes(server), _megabytes(self.living_jvms())
 
     def living_jvms(self) -> list[psutil.Process]:
         # The file is empty for a moment, and names a dead process until the next is launched.
@@ -80,6 +78,14 @@ class Processes:
         for jvm in orphans:
             jvm.kill()
         return len(orphans)
+
+
+def _megabytes(processes: list[psutil.Process]) -> float:
+    resident = 0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            resident += process.memory_info().rss
+    return resident / 1e6
 
 
 def _is_alive(process: psutil.Process) -> bool:

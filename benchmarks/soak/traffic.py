@@ -79,19 +79,23 @@ class Agent:
         await self._caller.read(query, id=PROJECT)
 
     async def _search(self) -> None:
+        word = self._random.choice(generator.RARE_WORDS)
+        if (found := await self._count(word)) != generator.TASKS_WITH_A_RARE_WORD:
+            raise WrongAnswer(f"A search for {word} gave {found}.")
+
+    async def _count(self, word: str) -> int:
         query = """query($id: ID!, $text: String!) {
           project(id: $id) { tasks(filter: {text: $text}) { totalCount } }
         }"""
-        word = self._random.choice(generator.RARE_WORDS)
-        found = await self._caller.read(query, id=PROJECT, text=word)
-        if found["tasks"]["totalCount"] != generator.TASKS_WITH_A_RARE_WORD:
-            raise WrongAnswer(f"A search for {word} gave {found}.")
+        return (await self._caller.read(query, id=PROJECT, text=word))["tasks"]["totalCount"]
 
     async def _create_task(self) -> None:
         mark = self._new_mark()
         fields = {"projectId": PROJECT, "task": self._task(mark)}
         if created := await self._caller.write("taskCreate", "task { ref }", [mark], **fields):
             self._refs.append(created["task"]["ref"])
+            found = await self._count(mark)
+            self._ledger.missed_by_search += found != 1
 
     async def _create_edge(self) -> None:
         mark = self._new_mark()

@@ -12,7 +12,6 @@ from piyaz_gql.runner.landing.finished import FinishedWork
 from piyaz_gql.runner.leftovers import Leftovers
 from piyaz_gql.runner.place import Place
 
-CAPPED = 6
 _SAID_HERE = ("NOTHING_READY", "NEEDS_PERSON")  # hints that the closing words replace
 
 
@@ -63,7 +62,8 @@ class Endings:
             return self._obstacles(self._finished.stuck) or Ending(0, remark)
         if cap := crew.cap:
             return Ending(
-                CAPPED, f"{cap} No more agents start, and what was under way is finished."
+                ExitCode.NOTHING_YET,
+                f"{cap} No more agents start, and what was under way is finished.",
             )
         if chains := list(self._claims.waiting.values()):
             profiles = [profile for chain in chains for profile in chain]

@@ -3,7 +3,7 @@
 from piyaz_gql.database.statements import statement, statement_names
 
 # These list all projects or all tokens, which is what they are for.
-LISTINGS = {"list_projects", "list_tokens", "delete_ended_tokens"}
+LISTINGS = {"list_projects", "list_tokens", "delete_ended_tokens", "list_unindexed_projects"}
 PRUNING = ("VarLengthExpand(Pruning,BFS", "ShortestPath")
 
 

@@ -9,7 +9,7 @@ from tempfile import mkdtemp
 from piyaz_gql.runner.git.command import GitFailure
 from piyaz_gql.runner.git.store import Store
 
-TASK_SIDE, TARGET_SIDE = 2, 3  # the stages of an index: git's "ours" and "theirs"
+TASK_SIDE = 2  # the stage of an index that git calls "ours"
 
 
 @dataclass(frozen=True)
