@@ -24,6 +24,8 @@ from piyaz_gql.settings import load_settings
 from piyaz_gql.startup import open_services, warming_up
 from piyaz_gql.web.pages import Pages
 
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000  # more than an ordinary request makes, unlike Python's 700
+
 
 def create_app() -> ASGIApp:
     settings = load_settings()
@@ -36,6 +38,7 @@ def create_app() -> ASGIApp:
         _notice_shutdown(services)
         async with services.running(), mcp.running(), warming_up(services):
             gc.freeze()  # the collector need not walk the schema again and again
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
             yield
 
     router = Router(all_routes(services, mcp, pages), lifespan=lifespan)

@@ -35,6 +35,7 @@ class Staged:
     moved: set[str] = field(default_factory=set)
     respecified_parents: set[int] = field(default_factory=set)  # by number
     follow_ups: list[Callable[[], Awaitable[object]]] = field(default_factory=list)
+    awaited: list[str] = field(default_factory=list)  # for each follow-up that waits for one: a ref
 
 
 class Write:
@@ -59,6 +60,7 @@ class Write:
         self.rewritten: dict[int, Task | None] = {}
         self.staged = Staged()
         self.final_looks: list[Callable[[], Awaitable[object]]] = []  # run when all is saved
+        self.needs_final_looks = False  # else an ordinary save can give them nothing to find
         self.stored_project = copy(project)
         self.in_hand: dict[str, Task] = {}  # by id and by ref
 
@@ -105,6 +107,16 @@ class Write:
     def afterwards(self, follow_up: Callable[[], Awaitable[object]]) -> None:
         """Runs it once what is staged has been saved. What it stages is saved in turn."""
         self.staged.follow_ups.append(follow_up)
+
+    def once_unblocked(self, ref: str, follow_up: Callable[[], Awaitable[object]]) -> None:
+        """As `afterwards`, but only if that task has lost its last blocker in this write."""
+
+        async def if_unblocked() -> None:
+            if ref in self.unblocked:
+                await follow_up()
+
+        self.afterwards(if_unblocked)
+        self.staged.awaited.append(ref)
 
     def record(self, event_type: EventType, summary: str, **details: Any) -> None:
         project = self.project

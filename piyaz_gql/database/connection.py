@@ -8,12 +8,12 @@ from itertools import chain, repeat
 from time import monotonic, time
 from typing import Any, Protocol, TypeVar
 
-from neo4j import AsyncManagedTransaction, AsyncResult, AsyncSession, AsyncTransaction, Query
+from neo4j import AsyncResult, AsyncSession, Query
 from neo4j.exceptions import DatabaseError, DriverError, Neo4jError
 
 from piyaz_gql import metrics
 from piyaz_gql.database import deadline
-from piyaz_gql.database.driver import begin, is_routed, open_driver, retry_seconds
+from piyaz_gql.database.driver import begin, is_routed, open_driver, retry_seconds, run_and_commit
 from piyaz_gql.database.statements import statement
 from piyaz_gql.model.errors import Unavailable
 
@@ -44,18 +44,44 @@ class DatabaseAway(Unavailable):
         super().__init__(f"The database is not available. {deadline.TRY_AGAIN}")
 
 
+def _nothing() -> None:
+    pass
+
+
 class Runner(Protocol):
     async def run(self, name: str, /, **args: Any) -> Row:
         """The one row that the statement in cypher/ returns, or () for none."""
 
 
 class Transaction:
-    def __init__(self, transaction: AsyncTransaction | AsyncManagedTransaction) -> None:
+    def __init__(self, transaction: Any, on_committing: Callable[[], object] = _nothing) -> None:
         self._transaction = transaction
+        self._on_committing = on_committing
+        self.may_be_stored = False  # a commit has been sent, and was not ignored
 
     async def run(self, name: str, /, **args: Any) -> Row:
         metrics.STATEMENTS.labels(name).inc()
         return await _row(await self._transaction.run(statement(name), args=args))
+
+    async def run_last(self, name: str, /, **args: Any) -> Row:
+        """Also commits, in the same round trip, unless the statement fails."""
+
+        def refused(_: object) -> None:
+            self.may_be_stored = False
+
+        metrics.STATEMENTS.labels(name).inc()
+        self._begin_committing()
+        rows = await run_and_commit(self._transaction, statement(name), args, refused)
+        return tuple(rows[0]) if rows else ()
+
+    async def commit(self) -> None:
+        if not self.may_be_stored:
+            self._begin_committing()
+            await self._transaction.commit()
+
+    def _begin_committing(self) -> None:
+        self.may_be_stored = True
+        self._on_committing()
 
 
 class Database:
@@ -107,7 +133,11 @@ class Database:
                         raise
                 await asyncio.sleep(pause)
 
-    async def transact(self, work: Callable[[Transaction], Awaitable[Result]]) -> Result:
+    async def transact(
+        self,
+        work: Callable[[Transaction], Awaitable[Result]],
+        on_committing: Callable[[], object] = _nothing,
+    ) -> Result:
         """Runs `work` again after a deadlock or a lost connection, so it must be safe to repeat.
 
         A commit that failed in any other way may have been stored. It is never repeated, since
@@ -116,15 +146,15 @@ class Database:
         async with self._guarded() as seconds:
             pauses = self._pauses(seconds)
             while True:
-                committing = False
+                tx = None
                 try:
                     async with self.session() as session:
-                        transaction = await begin(session, seconds)
-                        result = await work(Transaction(transaction))
-                        committing = True
-                        await transaction.commit()
+                        tx = Transaction(await begin(session, seconds), on_committing)
+                        result = await work(tx)
+                        await tx.commit()
                     return result
                 except (Neo4jError, DriverError) as error:
+                    committing = tx is not None and tx.may_be_stored
                     if committing and isinstance(error, DatabaseError):
                         raise self._away(error) from error
                     again = _code(error) == _DEADLOCK if committing else error.is_retryable()

@@ -1,9 +1,10 @@
-"""Neo4j's driver, less two costs that it has no setting for.
+"""Neo4j's driver, less three costs that it has no setting for.
 
-Both take private attributes, so the driver is pinned to one minor version. Check this file when
+All take private attributes, so the driver is pinned to one minor version. Check this file when
 raising that pin.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from neo4j import AsyncDriver, AsyncGraphDatabase, AsyncSession, AsyncTransaction
@@ -54,3 +55,14 @@ async def begin(session: AsyncSession, seconds: float) -> AsyncTransaction:
     """BEGIN travels with the first statement, as it does in the driver's own `execute_query`."""
     with session._pipelined_begin:
         return await session.begin_transaction(timeout=seconds)
+
+
+async def run_and_commit(
+    transaction: AsyncTransaction, text: str, args: dict[str, Any], on_refusal: Callable[..., None]
+) -> list[list[Any]]:
+    """COMMIT travels with the last statement. After a failure, Bolt has the server ignore it."""
+    rows: list[list[Any]] = []
+    transaction._connection.run(text, {"args": args}, on_failure=on_refusal)
+    transaction._connection.pull(on_records=rows.extend, on_failure=on_refusal)
+    await transaction.commit()
+    return rows

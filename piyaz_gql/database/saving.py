@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from copy import copy
 from typing import Any
 
+from neo4j.exceptions import ClientError
+
 from piyaz_gql.database.changes import Staged, Write
 from piyaz_gql.database.rows import (
     TASK_FIELDS,
@@ -23,13 +25,20 @@ from piyaz_gql.model.results import IN_BRIEF
 _STANDING = {TaskStatus.DONE: "met", TaskStatus.CANCELLED: "transparent"}
 _DECIDE_STATE = frozenset({"status", "kind", "description", "criteria", "not_before", "is_due"})
 _MOST_WALKS = 8  # from separate tasks in one statement, since each may cover the same ground
+_DIVIDED_BY_ZERO = "Neo.ClientError.Statement.ArithmeticError"  # see save_changes.cypher
 _NOW_READY = columns(*IN_BRIEF)
 _DISTURBED = columns("id", "ref", "disturbed_revision")
 
 
+class NeedsMoreSaves(Exception):
+    """A save that was to commit found more to follow from it, so nothing was stored."""
+
+
 class Saver:
-    def __init__(self, write: Write) -> None:
+    def __init__(self, write: Write, may_commit: bool = False) -> None:
+        """With `may_commit`, a save that looks like the only one commits too."""
         self._write = write
+        self._may_commit = may_commit
         self.statements = 0  # how many have stored something
         self._ready: dict[str, tuple[int, list[Any]]] = {}
 
@@ -44,7 +53,9 @@ class Saver:
         while True:
             staged, write.staged = write.staged, Staged()
             await self._save_once(staged, receipt)
-            receipt = None
+            if write.tx.may_be_stored:
+                return
+            receipt, self._may_commit = None, False
             for follow_up in staged.follow_ups:
                 await follow_up()
             if not (write.staged.edited or write.staged.events or write.staged.follow_ups):
@@ -62,8 +73,12 @@ class Saver:
         before = await self._waits(watched.values())
         project.stamp += 1
         is_wide = len(effects.prerequisites) + len(effects.starts) > _MOST_WALKS
+        is_ordinary = not (is_wide or watched or effects.is_rewiring or effects.starts)
+        is_all = len(staged.follow_ups) == len(staged.awaited) and not write.needs_final_looks
         await self._store(
             "save_rewiring" if effects.is_rewiring else "save_changes",
+            commits=self._may_commit and is_ordinary and is_all,
+            awaited=staged.awaited,
             project=properties(project, changed_fields(write.stored_project, project)),
             updates=updates,
             tasks=[properties_of(task) for task in staged.new_tasks.values()],
@@ -80,12 +95,18 @@ class Saver:
         for task in await write.load((watched[n] for n in numbers & watched.keys()), _DISTURBED):
             write.mark_stale(task)
 
-    async def _store(self, statement: str, **args: Any) -> None:
+    async def _store(self, statement: str, commits: bool = False, **args: Any) -> None:
         write, project = self._write, self._write.project
         usual = {"project": {}, "project_id": project.id, "stamp": project.stamp}
-        changed, undecided = await write.tx.run(
-            statement, disturbed=write.first_revision, **usual | args
-        )
+        run = write.tx.run_last if commits else write.tx.run
+        try:
+            changed, undecided = await run(
+                statement, disturbed=write.first_revision, commits=commits, **usual | args
+            )
+        except ClientError as error:
+            if commits and error.code == _DIVIDED_BY_ZERO:
+                raise NeedsMoreSaves from None
+            raise
         self.statements += 1
         self._follow_states(changed)
         if undecided:

@@ -2,6 +2,8 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Mapping
+from contextlib import ExitStack
+from functools import partial
 from time import perf_counter
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
@@ -14,7 +16,7 @@ from piyaz_gql.database.connection import Database, DatabaseAway, Transaction
 from piyaz_gql.database.receipts import Answer, Receipt
 from piyaz_gql.database.revisions import Revisions
 from piyaz_gql.database.rows import PROJECT, WHOLE_TASK, Columns, columns
-from piyaz_gql.database.saving import Saver
+from piyaz_gql.database.saving import NeedsMoreSaves, Saver
 from piyaz_gql.model.access import Caller
 from piyaz_gql.model.checks import check
 from piyaz_gql.model.enums import ErrorCode, ProjectStatus, Role
@@ -94,7 +96,7 @@ class Writer:
         keys = list({lookup_key(key) for key in task_keys})
         asked_at = perf_counter()
 
-        async def work(tx: Transaction) -> tuple[Answer, Write | None]:
+        async def work(tx: Transaction, at_once: bool) -> tuple[Answer, Write | None]:
             row = await _lock(tx, identifier, keys, task_columns, receipt, opening)
             metrics.LOCK_WAIT.observe(perf_counter() - asked_at)
             if not row or not caller.sees((project := PROJECT.read(row[0])).id):
@@ -111,10 +113,13 @@ class Writer:
             result = await operation(write)
             if write.is_preview:
                 return result, None
-            await save(write, result, receipt, project.id)
+            await save(write, result, receipt, project.id, at_once)
             return result, write
 
-        result, write = await self._in_turn(identifier, work)
+        try:
+            result, write = await self._in_turn(identifier, partial(work, at_once=True))
+        except NeedsMoreSaves:
+            result, write = await self._in_turn(identifier, partial(work, at_once=False))
         if write:
             self._on_commit(write)
             self._revisions.announce(write.project.id, write.stored_project.revision)
@@ -146,12 +151,15 @@ class Writer:
     ) -> Value:
         turn = self._turns.setdefault(identifier, _Turn())
         known_failure = turn.failure
-        async with turn.lock:
+        await turn.lock.acquire()
+        with ExitStack() as held:
+            held.callback(turn.lock.release)
             if turn.failure and turn.failure is not known_failure:
                 # Else a long queue would find the database gone one slow attempt at a time.
                 raise DatabaseAway
             try:
-                return await self._database.transact(work)
+                # The next writer may as well wait out our commit at the database's lock.
+                return await self._database.transact(work, on_committing=held.close)
             except DatabaseAway:
                 turn.failure = DatabaseAway()
                 raise
@@ -184,18 +192,22 @@ class Writer:
         return str(row[1])
 
 
-async def save(write: Write, result: Result, receipt: Receipt | None, scope: str) -> None:
+async def save(
+    write: Write, result: Result, receipt: Receipt | None, scope: str, may_commit: bool = False
+) -> None:
     """The receipt goes with the first statement, and is corrected if follow-ups change it."""
 
     def stored() -> dict[str, Any] | None:
         return receipt.stored(scope, result, write.now, write.first_revision) if receipt else None
 
-    saver, spent = Saver(write), stored()
+    saver, spent = Saver(write, may_commit), stored()
     await saver.save(spent)
     now_ready = saver.now_ready
     ids = [task.id for task in now_ready]
     if isinstance(result, Unblocking):
         result.now_ready, result.now_ready_in_brief = ids, now_ready
+    if write.tx.may_be_stored:
+        return
     if (final := stored()) and (final != spent or saver.statements > 1):
         await write.tx.run("update_receipt", receipt=final, now_ready=ids)
 

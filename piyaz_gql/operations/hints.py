@@ -36,6 +36,16 @@ def on_update(
     if has_moved_on:
         found.extend(_from_task(task))
     write.final_looks.append(once_saved)
+    may_be_blocked = (
+        task.has_blockers or before == TaskStatus.CANCELLED or task.id in write.staged.rewired
+    )
+    write.needs_final_looks |= task.has_missed_changes or (
+        has_moved_on
+        and (
+            task.status == TaskStatus.CANCELLED
+            or (task.status in HANDED_IN and (may_be_blocked or task.child_count > 0))
+        )
+    )
 
 
 def _from_task(task: Task) -> Iterator[Hint]:

@@ -1,25 +1,22 @@
 // Gathers rows into `lists`: each with its name, its total and as many entries as can be shown.
 WITH list, d, hop, edges ORDER BY place
 WITH list, collect({d: d, hop: hop, edges: edges}) AS entries
-WITH list, entries, list IN ['prerequisites', 'abandoned', 'answers'] AS with_work
-// Past the leading ones, an entry is shown whole or not at all, but for its hop-2 texts. So the
-// list can stop where the least that those entries take is more than the budget.
-WITH list, entries, with_work, CASE
+WITH list, CASE list WHEN 'answers' THEN reverse(entries) ELSE entries END AS entries,
+     list IN ['prerequisites', 'abandoned', 'answers'] AS with_work
+WITH collect([list, entries, with_work, CASE
   WHEN list = 'further' THEN 0
-  WHEN list STARTS WITH 'bare' OR size(entries) <= $args.leading THEN $args.leading
-  ELSE reduce(sum = {count: 0, size: 0}, entry IN entries[..$args.cap / 16 + 1] | CASE
-    WHEN sum.size > $args.cap AND sum.count >= $args.leading THEN sum
-    ELSE {count: sum.count + 1, size: sum.size + 16 + size(entry.d.title) + CASE
-      WHEN entry.hop > 1 THEN 0
-      ELSE coalesce(size([e IN entry.edges[..1] WHERE {{has_note of=e}}][0].note), 0) + CASE
-        WHEN with_work AND entry.d.status IN ['DONE', 'CANCELLED']
-        THEN coalesce(size(entry.d.execution_record), 0) ELSE 0 END
-      END} END).count
-  END AS needed
+  WHEN list <> 'blockers' THEN {{entries_within size=$args.cap}} END]) AS rows
+// Where prerequisites alone fill the budget, blockers can have no more than their share of it.
+WITH rows, $args.cap * CASE
+  WHEN any(row IN rows WHERE row[0] = 'prerequisites' AND row[3] < size(row[1]))
+  THEN $args.blockers_share ELSE 1 END AS room
+UNWIND rows AS row
+WITH row[0] AS list, row[1] AS entries, row[2] AS with_work, row[3] AS needed, room
+WITH list, entries, with_work, coalesce(needed, {{entries_within size=room}}) AS needed
 RETURN collect({name: list, total: size(entries), entries: [entry IN entries[..needed] | {
   number: entry.d.number, title: entry.d.title, status: entry.d.status, kind: entry.d.kind,
   parent_number: entry.d.parent_number, hop: entry.hop,
-  notes: [e IN entry.edges | {
+  notes: [e IN entry.edges WHERE list <> 'blockers' | {
     source: startNode(e).number, target: endNode(e).number, edge_type: type(e),
     text: CASE WHEN {{has_note of=e}} THEN left(e.note, $args.cap) ELSE '' END
   }],

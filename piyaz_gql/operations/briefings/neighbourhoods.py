@@ -17,6 +17,7 @@ from piyaz_gql.context.neighbourhood import (
     Work,
 )
 from piyaz_gql.context.parts import LEADING_ENTRIES
+from piyaz_gql.context.sheet import RESERVED_SHARE
 from piyaz_gql.database.connection import Runner
 from piyaz_gql.database.rows import Columns, columns
 from piyaz_gql.database.torn import TornRead, read_whole, whole
@@ -73,6 +74,7 @@ _ALWAYS = {
     "criterion_fields": _CRITERIA.stored,
     "long": _LONG,
     "leading": LEADING_ENTRIES,
+    "blockers_share": RESERVED_SHARE,
     "siblings": SIBLINGS_SHOWN,
     "finished_siblings": FINISHED_SIBLINGS,
     "sibling_record": 2 * SIBLING_RECORD_BYTES,

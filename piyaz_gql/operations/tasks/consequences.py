@@ -145,7 +145,8 @@ def follow_family(write: Write, task: Task | None, before: Task | None) -> None:
         if now:
             write.afterwards(partial(_reopen, write, now))
         if was:
-            write.afterwards(partial(_finish_if_complete, write, was))
+            # Its open children are among its blockers.
+            write.once_unblocked(was, partial(_finish_if_complete, write, was))
 
 
 async def _reopen(write: Write, ref: str) -> None:
@@ -155,8 +156,6 @@ async def _reopen(write: Write, ref: str) -> None:
 
 
 async def _finish_if_complete(write: Write, ref: str) -> None:
-    if ref not in write.unblocked:  # its open children are among its blockers
-        return
     (parent,) = await write.load([ref])
     if (
         (parent.status, parent.kind) == (TaskStatus.PLANNED, TaskKind.WORK)
