@@ -35,17 +35,19 @@ def _possible_ids(sheet: Sheet, texts: Iterable[str]) -> list[str]:
     if not sheet.around.external_ids:
         return []
     lowest, highest = min(sheet.around.external_ids), max(sheet.around.external_ids)
-    text, own = "\n".join(texts), sheet.task.external_id or ""
+    texts, own = list(texts), sheet.task.external_id or ""
     # Task Master's tag or a plan's name, which its own texts leave out.
     namespace, words = own[: own.rfind("/") + 1], []
-    if namespace or commonprefix([lowest, highest]) in text:  # noqa: RUF071 (of ids, not paths)
+    prefix = "" if namespace else commonprefix([lowest, highest])  # noqa: RUF071 (ids, not paths)
+    if text := "\n".join([text for text in texts if prefix in text]):
         odd = " ".join([word for word in text.split() if not word.isalpha()])  # spares the regex
         found = [word for word in dict.fromkeys(_WORD.findall(odd)) if not word.isalpha()]
         found += [part for word in found if "/" in word for part in word.split("/")]
         ids = [word for word in found if word.strip("0123456789.") and not word.isalpha()]
         words += [word if "/" in word else namespace + word for word in ids]
     if namespace or lowest[0].isdigit():
-        words += [namespace + (named or hashed) for named, hashed in _NUMBERED.findall(text)]
+        numbered = _NUMBERED.findall("\n".join(texts))
+        words += [namespace + (named or hashed) for named, hashed in numbered]
     in_range = (word for word in words if lowest <= word <= highest and word != own)
     return list(dict.fromkeys(in_range))[:_MOST_CANDIDATES]
 

@@ -13,7 +13,14 @@ from neo4j.exceptions import DatabaseError, DriverError, Neo4jError
 
 from piyaz_gql import metrics
 from piyaz_gql.database import deadline
-from piyaz_gql.database.driver import begin, is_routed, open_driver, retry_seconds, run_and_commit
+from piyaz_gql.database.driver import (
+    Values,
+    begin,
+    is_routed,
+    open_driver,
+    retry_seconds,
+    run_and_commit,
+)
 from piyaz_gql.database.statements import statement
 from piyaz_gql.model.errors import Unavailable
 
@@ -61,7 +68,7 @@ class Transaction:
 
     async def run(self, name: str, /, **args: Any) -> Row:
         metrics.STATEMENTS.labels(name).inc()
-        return await _row(await self._transaction.run(statement(name), args=args))
+        return await _row(await self._transaction.run(statement(name), args=Values(args)))
 
     async def run_last(self, name: str, /, **args: Any) -> Row:
         """Also commits, in the same round trip, unless the statement fails."""
@@ -120,7 +127,7 @@ class Database:
             metrics.STATEMENTS.labels(name).inc()
             async with self.session() as session:
                 query = Query(statement(name), timeout=seconds)  # type: ignore[arg-type,unused-ignore]
-                return await _row(await session.run(query, args=args))
+                return await _row(await session.run(query, args=Values(args)))
 
         async with self._guarded() as seconds:
             pauses = chain((0, 0), self._pauses(seconds) if self._is_routed else ())

@@ -1,6 +1,6 @@
-"""Neo4j's driver, less three costs that it has no setting for.
+"""Neo4j's driver, less some costs that it has no setting for.
 
-All take private attributes, so the driver is pinned to one minor version. Check this file when
+Most take private attributes, so the driver is pinned to one minor version. Check this file when
 raising that pin.
 """
 
@@ -10,6 +10,13 @@ from typing import Any
 from neo4j import AsyncDriver, AsyncGraphDatabase, AsyncSession, AsyncTransaction
 
 _IDLE_SECONDS = 30  # after which a connection is tried before use: a firewall may have cut it
+
+
+class Values(dict[str, Any]):
+    """The driver spells out every statement's values for its log, even while that is off."""
+
+    def __repr__(self) -> str:
+        return "{...}"
 
 
 def is_routed(uri: str) -> bool:
@@ -62,7 +69,7 @@ async def run_and_commit(
 ) -> list[list[Any]]:
     """COMMIT travels with the last statement. After a failure, Bolt has the server ignore it."""
     rows: list[list[Any]] = []
-    transaction._connection.run(text, {"args": args}, on_failure=on_refusal)
+    transaction._connection.run(text, {"args": Values(args)}, on_failure=on_refusal)
     transaction._connection.pull(on_records=rows.extend, on_failure=on_refusal)
     await transaction.commit()
     return rows
