@@ -42,10 +42,12 @@ _IF_UNAVAILABLE = retry_if_exception_type(Unavailable)
 _NO_SUCH_DATABASE = "Neo.ClientError.Database.DatabaseNotFound"
 _NEEDED_FIRST = ("read_neighbourhood",)
 _NEEDED_SOON = (
-    *("find_projects", "find_tasks", "list_queue", "lock_for_copy", "read_finished_tasks"),
-    *("lock_project", "save_changes", "lock_for_work"),
+    *("find_projects", "search_tasks", "lock_for_copy", "read_finished_tasks", "find_tasks"),
+    *("list_queue", "lock_project", "save_changes", "lock_for_work", "lock_for_edge"),
 )
-_CONTEXT = "query($id: ID!) { task(id: $id) { context(depth: AGENT) { markdown } } }"
+# Without earlier work, for which a large project's finished tasks would have to be read first.
+_CONTEXT = """query($id: ID!) {
+  task(id: $id) { context(depth: AGENT, earlierWork: 0) { markdown } } }"""
 _REHEARSALS = 3
 _HEAD_START_SECONDS = 0.5  # for callers that were waiting: planning takes a core
 

@@ -9,7 +9,7 @@ from contextlib import suppress
 import pytest
 from neo4j.exceptions import SessionExpired
 from support.client import Api, edge, mutation_text, unique
-from support.relay import COMMIT, Relay, failure
+from support.relay import COMMIT, COMMITTED, Relay, failure
 from support.servers import refusal_to_start
 
 from piyaz_gql.database.connection import Database, DatabaseAway
@@ -62,20 +62,23 @@ def test_a_commit_of_unknown_outcome_is_never_refused(api, relayed, relay, monke
     api.link(task["B"], task["A"], "RELATES_TO")  # so that its statements have been planned
 
     def spoil(conversation, real):
-        is_ours = conversation[-1] == COMMIT and note.encode() in b"".join(conversation[-3:])
-        return answer if is_ours else real
+        is_ours = conversation[-1].endswith(COMMIT) and note.encode() in conversation[-1]
+        if not (is_ours and (committed := re.search(COMMITTED, real))):
+            return real
+        return answer and real[: committed.start()] + answer
 
     monkeypatch.setattr(relay, "alter", spoil)
     assert relayed.error(mutation_text("edgeCreate"), input=link)[0] == "UNAVAILABLE"
     assert {"note": note} in api.every(project, "edges", "note")
 
 
-def test_begin_costs_a_write_no_round_trip(relayed, relay, project):
+def test_begin_and_commit_cost_a_write_no_round_trip(relayed, relay, project):
     title = unique()
     relayed.new_task(project, title)
     (sent,) = [turns for turns in relay.conversations if title.encode() in b"".join(turns)]
     begins = [turn for turn in sent if turn[2:4] == b"\xb1\x11"]
     assert begins and all(b"$args" in turn for turn in begins)
+    assert next(turn for turn in sent if title.encode() in turn).endswith(COMMIT)
 
 
 def test_a_neo4j_that_is_too_old_is_named(neo4j):

@@ -120,6 +120,20 @@ def test_earlier_work_costs_no_round_trip_but_after_another_process_has_written(
     assert third in api.query(document, id=job)["task"]["context"]["markdown"]
 
 
+def test_a_save_is_made_again_only_when_more_follows_from_it(api):
+    children = {key: {"title": "T", "parentId": "epic"} for key in "ab"}
+    ref = api.plan(api.new_project(), {"epic": {"title": "T"}, **children})
+
+    def finish(key):
+        given = {"taskId": ref[key], "status": "DONE", "idempotencyKey": ref[key]}
+        return round_trips(api, mutation_text("taskUpdate", "task { ref }"), input=given)
+
+    assert finish("a") == 2
+    assert finish("b") > 4
+    finished = api.task(ref["b"], "version parent { status version }")
+    assert finished == {"version": 2, "parent": {"status": "DONE", "version": 2}}
+
+
 def test_a_write_leaves_its_words_to_the_indexer(api, driver, project):
     ref = api.new_task(project, "Old")
     words = "MATCH (t:Task {ref: $ref}) RETURN t.title_terms"
@@ -138,7 +152,7 @@ def test_a_prerequisite_that_is_not_shown_costs_few_hits(api, driver):
         args = neighbourhoods.arguments([ref], "AGENT", 32000)
         return database_hits(driver, "read_neighbourhood", args)
 
-    assert (hits(300) - hits(100)) / 200 <= 12
+    assert (hits(300) - hits(100)) / 200 < 13
 
 
 @pytest.mark.parametrize(

@@ -172,7 +172,7 @@ def test_an_export_cut_off_or_missing_a_line_is_refused(api, worked_on):
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: "\n" + text.replace("\n", "\n \n").rstrip(),
         lambda text: text.replace("+00:00", "Z").replace('"version":3}', '"version":3.0}', 1),
-        lambda text: re.sub(r"(\d)T(\d)", r"\1 \2", text),
+        lambda text: re.sub(r"(-\d\d)T(\d\d:)", r"\1 \2", text),
         lambda text: re.sub(r'"status":"\w+"', lambda status: status[0].lower(), text),
     ],
     ids=["bom and crlf", "blank lines", "z", "space in dates", "lower case"],

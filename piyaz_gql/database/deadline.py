@@ -34,6 +34,11 @@ def restart() -> None:
         deadline[0] = monotonic() + limits.DATABASE_SECONDS
 
 
+def extend(seconds: float) -> None:
+    if deadline := _deadline.get():
+        deadline[0] += seconds
+
+
 def seconds_left() -> float:
     deadline = _deadline.get()
     left = deadline[0] - monotonic() if deadline else limits.DATABASE_SECONDS

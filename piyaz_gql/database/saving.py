@@ -25,6 +25,7 @@ from piyaz_gql.model.results import IN_BRIEF
 _STANDING = {TaskStatus.DONE: "met", TaskStatus.CANCELLED: "transparent"}
 _DECIDE_STATE = frozenset({"status", "kind", "description", "criteria", "not_before", "is_due"})
 _MOST_WALKS = 8  # from separate tasks in one statement, since each may cover the same ground
+_MOST_EVENTS_TO_REPEAT = 100  # a larger save would lose much by being made twice
 _DIVIDED_BY_ZERO = "Neo.ClientError.Statement.ArithmeticError"  # see save_changes.cypher
 _NOW_READY = columns(*IN_BRIEF)
 _DISTURBED = columns("id", "ref", "disturbed_revision")
@@ -74,6 +75,7 @@ class Saver:
         project.stamp += 1
         is_wide = len(effects.prerequisites) + len(effects.starts) > _MOST_WALKS
         is_ordinary = not (is_wide or watched or effects.is_rewiring or effects.starts)
+        is_ordinary &= len(staged.events) <= _MOST_EVENTS_TO_REPEAT
         is_all = len(staged.follow_ups) == len(staged.awaited) and not write.needs_final_looks
         await self._store(
             "save_rewiring" if effects.is_rewiring else "save_changes",

@@ -43,3 +43,4 @@ QUERY_TOKENS = 100_000
 QUERY_FIELDS = 1_000
 QUERY_COST = 200_000
 DATABASE_SECONDS = 30
+PLAN_ITEMS_PER_SECOND = 400  # tasks and edges, for which a plan gets more time than that

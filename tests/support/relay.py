@@ -7,6 +7,7 @@ from threading import Thread
 from urllib.parse import urlsplit
 
 COMMIT = b"\x00\x02\xb0\x12\x00\x00"  # the whole Bolt message
+COMMITTED = rb"(?s)..\xb1\x70.\x88bookmark"  # the start of its answer
 
 
 class Relay(ThreadingTCPServer):

@@ -85,11 +85,11 @@ async def apply_plan(call: Call, request: PlanApply) -> PlanResult:
 
     stored = () if early.found else _stored_keys(wanted, edges)
     anchor = Anchor("project", request["project_id"], "project_id")
-    result = await call.writer.write(
+    if not early.found:  # on a busy machine, the largest plan takes more than the usual time
+        deadline.extend((len(wanted) + len(edges)) / limits.PLAN_ITEMS_PER_SECOND)
+    return await call.writer.write(
         call.caller, "planApply", PlanResult, request, anchor, operation, stored, ENDPOINT
     )
-    deadline.restart()  # or a large plan could be stored, and leave no time to say what it made
-    return result
 
 
 def _stored_keys(wanted: Sequence[Wanted], edges: Sequence[WantedEdge]) -> set[str]:
