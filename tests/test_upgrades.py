@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 from support.client import TASK, Api, codes, refs
+from support.documents import briefing, named, section
 from support.halfway import finish, stop_halfway
 from support.relay import COMMIT, Relay
 from support.releases import FIRST_RELEASE, LAST_RELEASE, check_out
@@ -160,6 +161,13 @@ def test_a_spent_key_answers_as_it_did_or_is_refused_and_never_writes_twice(stor
             refused.add(mutation)
     assert refused == {"claimAcquire", *([] if stored.reviews else ["taskCreate", "edgeCreate"])}
     assert upgraded.revision("OLD") == revision
+
+
+def test_briefings_show_what_older_tasks_built(upgraded):
+    assert "  - Built:" in section(briefing(upgraded, "SHOP-9"), "PREREQUISITES")
+    done = upgraded.every("SHOP", "tasks", "ref title", "filter: {status: [DONE]}")[0]
+    twin = upgraded.new_task("SHOP", done["title"])
+    assert done["ref"] in named(briefing(upgraded, twin, earlier_work=5), "EARLIER_WORK")
 
 
 def test_times_come_from_history(upgraded):

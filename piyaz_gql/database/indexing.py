@@ -1,6 +1,7 @@
 """Stores the words of changed tasks, in batches. A write only marks a task as `unindexed`."""
 
 import asyncio
+import random
 from weakref import WeakValueDictionary
 
 from piyaz_gql.database import deadline
@@ -27,7 +28,8 @@ class Indexer:
     async def catch_up_all(self) -> None:
         """So that a search seldom has much to wait for."""
         (identifiers,) = await self._database.run("list_unindexed_projects")
-        for identifier in identifiers:
+        # In no fixed order, so that one project that keeps failing cannot starve the rest.
+        for identifier in random.sample(identifiers, len(identifiers)):
             await self.catch_up(identifier)
 
     async def _index_batch(self, identifier: str) -> bool:
