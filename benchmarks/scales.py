@@ -44,9 +44,9 @@ FULL = Scale(
     restarts=2,
 )
 TINY = Scale(
-    small=100,
-    medium=200,
-    large=300,
+    small=250,  # in a smaller project, few tasks have earlier work
+    medium=300,
+    large=350,
     neighbours=100,
     busy_tasks=30,
     waiters=4,

@@ -9,6 +9,7 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 from filelock import FileLock
+from tenacity import retry, retry_if_exception_type, stop_after_attempt
 
 from piyaz_gql.model.errors import StartupError
 
@@ -101,27 +102,27 @@ def _download_all(
         shutil.rmtree(staging, ignore_errors=True)
 
 
+@retry(retry=retry_if_exception_type(StartupError), stop=stop_after_attempt(ATTEMPTS), reraise=True)
 def _download(artifact: Artifact, staging: Path, mirror: str | None) -> Path:
     # Slow to import, and most starts download nothing.
     from jgo.maven import MavenContext
 
-    for _ in range(ATTEMPTS):
-        maven = MavenContext(
-            repo_cache=Path(tempfile.mkdtemp(dir=staging)),
-            local_repos=[],
-            remote_repos={"mirror": mirror.rstrip("/")} if mirror else None,
-        )
-        release = maven.project(artifact.group, artifact.name).at_version(artifact.version)
-        # The library's own messages are long, and quote the mirror's address with any password.
-        try:
-            jar = release.artifact(classifier=artifact.classifier).resolve()
-        except RuntimeError:
-            reason = "the repository does not serve it"
-        except OSError as error:
-            reason = error.strerror or "the connection failed, so check the network"
-        else:
-            if artifact.matches(jar):
-                return jar
-            reason = "what arrived has the wrong checksum"
+    maven = MavenContext(
+        repo_cache=Path(tempfile.mkdtemp(dir=staging)),
+        local_repos=[],
+        remote_repos={"mirror": mirror.rstrip("/")} if mirror else None,
+    )
+    release = maven.project(artifact.group, artifact.name).at_version(artifact.version)
+    # The library's own messages are long, and quote the mirror's address with any password.
+    try:
+        jar = release.artifact(classifier=artifact.classifier).resolve()
+    except RuntimeError:
+        reason = "the repository does not serve it"
+    except OSError as error:
+        reason = error.strerror or "the connection failed, so check the network"
+    else:
+        if artifact.matches(jar):
+            return jar
+        reason = "what arrived has the wrong checksum"
     source = "the Maven mirror" if mirror else "Maven Central"
     raise StartupError(f"Could not download {artifact.filename} from {source}: {reason}.")

@@ -187,7 +187,8 @@ def _end_all(mark: str, sessions: Collection[int], born: float) -> None:
         signalled, found = found, _with_descendants([*found, *_members(mark, sessions, born)])
         if not found:
             return
-        for process in found:
+        # Parents first, or a shell that waits for its child would end before it is asked to.
+        for process in sorted(found, key=lambda it: it.pid):
             with suppress(psutil.Error):
                 if time.monotonic() >= force_at:
                     process.kill()
