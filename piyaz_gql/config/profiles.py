@@ -60,6 +60,11 @@ class Profiles:
         best = max(fitting, key=lambda one: (one.from_attempt, bool(one.tags)), default=None)
         return self._with_fallbacks(best or self.default)
 
+    def named(self, name: str) -> Profile:
+        """One with nothing but the name, if it has been removed since."""
+        every = [*self.builders, *self.for_review()]
+        return next((profile for profile in every if profile.name == name), Profile(name=name))
+
     def for_review(self) -> list[Profile]:
         return self._with_fallbacks(self.reviewer) if self.reviewer else []
 

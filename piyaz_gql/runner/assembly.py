@@ -134,6 +134,7 @@ def assemble(
 
     entries = upgraded_entries(journal, home, checkout, store)
     for entry in entries:
+        runs.count_left_cost(entry)
         builder.keep_left_work(entry)
     folders.close_leftovers()
     ledger.open(options.base, {entry.ref: entry.token for entry in entries if entry.submitted})

@@ -134,13 +134,10 @@ class Drafter:
             folder=folder.path,
             cwd=folder.cwd,
             prompt_file=prompt_file,
+            report=folder.report,
             log=folder.log,
             cancel=Event(),
-            variables={
-                **folder.variables,
-                "PIYAZ_GQL_PLAN": str(plan),
-                "PIYAZ_GQL_REPORT": str(folder.report),
-            },
+            variables={**folder.variables, "PIYAZ_GQL_PLAN": str(plan)},
             mcp=self._mcp,
             idle_timeout=self._idle_timeout,
         )

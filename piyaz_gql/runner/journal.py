@@ -23,6 +23,14 @@ class Result(BaseModel):
     refused_text: str = ""
 
 
+class Started(BaseModel):
+    """An agent can outlive a runner that is killed, and say what it cost only then."""
+
+    run_id: str
+    profile: str
+    report: str  # the path
+
+
 class Entry(BaseModel):
     format: int = FORMAT
     # Written before the claim is asked for, and its idempotency key: asking again finds the token.
@@ -36,6 +44,7 @@ class Entry(BaseModel):
     earlier: Result | None = None  # of the run that the follow-up is about
     was_asked_about_criteria: bool = False
     reports_refused: int = 0
+    started: Started | None = None  # its last agent or reviewer
     draft: Draft | None = None
     saved: Saved | None = None
     result: Result | None = None

@@ -45,6 +45,6 @@ def file_list(paths: Sequence[str]) -> str:
     return "\n".join(f"- {shown(path)}" for path in [*paths[:_FILES_NAMED], *more])
 
 
-def one_line(text: str, characters: int) -> str:
+def one_line(text: str, characters: int = 200) -> str:
     line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
-    return line if len(line) <= characters else f"{line[:characters]}…"
+    return line if len(line) <= characters else f"{line[: characters - 1]}…"

@@ -43,9 +43,10 @@ class Desk:
                 folder=self.folder,
                 cwd=self.folder,
                 prompt_file=self.log,
+                report=self.folder / "report",
                 log=log,
                 cancel=self.cancel,
-                variables={"PIYAZ_GQL_REPORT": str(self.folder / "report")},
+                variables={},
                 mcp=("https://piyaz.invalid/", TOKEN),
                 idle_timeout=idle_timeout,
                 on_progress=lambda *progress: self.progress.append(progress),
@@ -72,7 +73,6 @@ def test_an_own_command_gives_its_usage_in_its_report(desk):
     result = desk.run(script, price=Price(1, 4))
     assert (result.stop, result.last_words) == (Stop.FINISHED, '{"built": 1}')
     assert desk.progress[-1] == ('{"built": 1}', Usage("tiny", 1_000_000, 500_000, 3))
-    assert desk.run("true").usage == Usage()  # the report is the earlier run's
 
 
 @pytest.mark.parametrize(

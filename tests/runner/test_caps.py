@@ -5,6 +5,7 @@ import re
 import shlex
 import signal
 
+import pytest
 from support.runs import BUILD, HANG, NEEDS_PERSON, ends, is_alive, report, status
 from support.servers import eventually
 
@@ -79,6 +80,24 @@ def test_the_budget_survives_kill_9_and_covers_reviews_and_failures(api, bench):
 
     assert len(list(bench.desk.glob("*.input*"))) == 5  # one of which was killed
     assert bench.landed(project) == [t["A"]] and bench.is_tidy()
+
+
+@pytest.mark.parametrize("role", ["agent", "reviewer"])
+def test_the_budget_counts_a_cost_that_was_reported_after_kill_9(api, bench, role):
+    project, _ = api.graph("A B")
+    bench.script("default", BUILD, report(usage={"costUsd": 0}))
+    late = report(usage={"costUsd": 5})
+    bench.script("default", "signal started", "await killed", late, "signal reported", role=role)
+    arguments = project, "--budget", 4, "--max-tasks", 1, *bench.reviewer
+
+    with bench.running(*arguments) as runner:
+        bench.wait_for("started")
+        runner.send_signal(signal.SIGKILL)
+    bench.signal("killed")
+    bench.wait_for("reported")
+
+    assert "have cost $5.00" in bench.work(*arguments, code=CAPPED)
+    assert len(list(bench.desk.glob(f"*.{role}.input*"))) == 1
 
 
 def test_an_unknown_cost_or_a_time_that_has_passed_starts_no_more_agents(api, bench):

@@ -2,6 +2,7 @@
 
 from piyaz_gql.runner.agents.caps import Budget, next_time
 from piyaz_gql.runner.agents.notifier import Notifier
+from piyaz_gql.runner.agents.own_command import reported_usage
 from piyaz_gql.runner.agents.pauses import Pauses, Turn
 from piyaz_gql.runner.agents.results import AgentResult, Stop, Usage
 from piyaz_gql.runner.agents.running import command_of, run_agent
@@ -16,5 +17,6 @@ __all__ = [
     "Usage",
     "command_of",
     "next_time",
+    "reported_usage",
     "run_agent",
 ]

@@ -1,15 +1,17 @@
 """A command of the user's own. It gives its usage in its report, and a limit by its exit."""
 
 import json
+import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from piyaz_gql.runner.agents.reader import Reader, one_line
+from piyaz_gql.runner.agents.reader import Reader
 from piyaz_gql.runner.agents.results import Usage, amount, count
 from piyaz_gql.runner.logs import Log
+from piyaz_gql.runner.names import one_line
 
 LIMIT_STATUS = 75  # EX_TEMPFAIL
 
@@ -38,38 +40,20 @@ class WatchedLog(Log):
         self._on_line(chunk.rstrip().rpartition(b"\n")[2].decode(errors="replace"))
 
 
-class ReportFile:
-    """An earlier run in the same folder may have left one, which says nothing of this run."""
-
-    def __init__(self, path: str | None) -> None:
-        self._path = Path(path) if path else None
-        self._before = self._version()
-
-    @property
-    def is_new(self) -> bool:
-        return self._version() not in (None, self._before)
-
-    def usage(self, mask: Callable[[str], str]) -> Usage | None:
-        if not (self._path and self.is_new):
-            return None
-        with suppress(OSError, ValueError, RecursionError), self._path.open("rb") as file:
-            match json.loads(file.read(_LARGEST_REPORT_BYTES)):
-                case {"usage": dict(given)}:
-                    model = given.get("model")
-                    return Usage(
-                        one_line(mask(model)) or None if isinstance(model, str) else None,
-                        count(given.get("inputTokens")),
-                        count(given.get("outputTokens")),
-                        amount(given.get("costUsd")),
-                    )
+def reported_usage(report: Path, mask: Callable[[str], str] = str) -> Usage | None:
+    if not os.path.isfile(report):  # opening a named pipe would wait for ever
         return None
-
-    def _version(self) -> tuple[int, int, int] | None:
-        with suppress(OSError):
-            if self._path and self._path.is_file():
-                found = self._path.stat()
-                return found.st_ino, found.st_size, found.st_mtime_ns
-        return None
+    with suppress(OSError, ValueError, RecursionError), report.open("rb") as file:
+        match json.loads(file.read(_LARGEST_REPORT_BYTES)):
+            case {"usage": dict(given)}:
+                model = given.get("model")
+                return Usage(
+                    one_line(mask(model)) or None if isinstance(model, str) else None,
+                    count(given.get("inputTokens")),
+                    count(given.get("outputTokens")),
+                    amount(given.get("costUsd")),
+                )
+    return None
 
 
 def line_of_limit(pattern: str | None, *outputs: str) -> str | None:

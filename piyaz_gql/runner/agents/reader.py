@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from piyaz_gql.runner.agents.results import Stop, Usage
+from piyaz_gql.runner.names import one_line
 
-_ACTIVITY_CHARACTERS = 200
 _OUTPUT_CHARACTERS = 2_000
 _SUBJECTS = ("command", "file_path", "filePath", "path", "pattern", "url", "query", "description")
 
@@ -136,8 +136,3 @@ class Reader(ABC):
         if not self.trouble or self.trouble.message != text:
             self.note(f"! {text}")
         self.trouble = Trouble(stop or cause_of(message, status), text)
-
-
-def one_line(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _ACTIVITY_CHARACTERS else f"{line[: _ACTIVITY_CHARACTERS - 1]}…"

@@ -1,5 +1,6 @@
 """Runs one agent to its end, and follows what it prints."""
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,7 @@ from threading import Event
 from piyaz_gql.client.address import base_url
 from piyaz_gql.config.profiles import Profile
 from piyaz_gql.runner.agents.endings import result_of
-from piyaz_gql.runner.agents.own_command import PlainReader, ReportFile, WatchedLog
+from piyaz_gql.runner.agents.own_command import PlainReader, WatchedLog, reported_usage
 from piyaz_gql.runner.agents.programs import READY_MADE
 from piyaz_gql.runner.agents.programs.program import TOKEN_VARIABLE, Needs, Program
 from piyaz_gql.runner.agents.reader import Reader
@@ -28,6 +29,7 @@ def run_agent(
     folder: Path,
     cwd: Path,
     prompt_file: Path,
+    report: Path,
     log: Log,
     cancel: Event,
     variables: Mapping[str, str],
@@ -37,15 +39,14 @@ def run_agent(
     on_progress: Callable[[str | None, Usage], None] = lambda activity, usage: None,
     on_answer: Callable[[], None] = lambda: None,
 ) -> AgentResult:
-    """`mcp` is the server's address and a token that may read the project.
+    """`report` must not exist yet. `mcp` is the server's address, and a token to read the project.
 
     If `cancel` is set it raises `Interrupted`, after a last call of `on_progress`.
     """
     if idle_timeout is None and profile.program:
         idle_timeout = READY_MADE_IDLE_SECONDS
-    report = ReportFile(variables.get("PIYAZ_GQL_REPORT"))
     url, token = (base_url(mcp[0]), mcp[1]) if mcp else (None, None)
-    server = {"PIYAZ_GQL_URL": url, TOKEN_VARIABLE: token}
+    ours = {"PIYAZ_GQL_REPORT": str(report), "PIYAZ_GQL_URL": url, TOKEN_VARIABLE: token}
 
     # Not among the system's temporary files, where Codex refuses to keep its home.
     with TemporaryDirectory(".home", dir=log.path.parent, ignore_cleanup_errors=True) as scratch:
@@ -71,7 +72,7 @@ def run_agent(
                 folder,
                 log if program else WatchedLog(log, read_line),
                 cancel,
-                {**variables, **{k: v for k, v in server.items() if v}, **needs.variables},
+                {**variables, **{k: v for k, v in ours.items() if v}, **needs.variables},
                 prompt_file,
                 cwd=cwd,
                 access=Access(
@@ -87,7 +88,7 @@ def run_agent(
                 program.keep_signed_in()
             reader.usage = _last_usage(reader, program, report, processes.mask)
             on_progress(reader.activity, _completed(reader.usage, profile))
-    result = result_of(profile, reader, ended, report.is_new)
+    result = result_of(profile, reader, ended, os.path.isfile(report))
     result = replace(result, usage=_completed(result.usage, profile))
     on_progress(reader.activity, result.usage)
     return result
@@ -129,10 +130,11 @@ def _command(profile: Profile, program: Program | None) -> list[str]:
 
 
 def _last_usage(
-    reader: Reader, program: Program | None, report: ReportFile, mask: Callable[[str], str]
+    reader: Reader, program: Program | None, report: Path, mask: Callable[[str], str]
 ) -> Usage:
     # A model writes a ready-made agent's report, and does not know what it has cost.
-    return (program.usage_on_disk(reader) if program else report.usage(mask)) or reader.usage
+    found = program.usage_on_disk(reader) if program else reported_usage(report, mask)
+    return found or reader.usage
 
 
 def _completed(usage: Usage, profile: Profile) -> Usage:

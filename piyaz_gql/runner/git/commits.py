@@ -81,7 +81,7 @@ def who_changed(store: Store, work: Work, tip: str, paths: list[str]) -> list[st
     said = []
     for short, ref, subject, body in rows:
         record = one_line(body.strip().removesuffix(f"Task: {ref}"), 300) if ref else ""
-        said.append(f"- {one_line(subject, 200)} ({short})" + (f": {record}" if record else ""))
+        said.append(f"- {one_line(subject)} ({short})" + (f": {record}" if record else ""))
     return said
 
 

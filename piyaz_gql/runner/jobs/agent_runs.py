@@ -5,15 +5,16 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from piyaz_gql.client import read_only_token
 from piyaz_gql.config.profiles import Profile, Profiles
 from piyaz_gql.runner import prompts
-from piyaz_gql.runner.agents import AgentResult, Stop, Usage, run_agent
+from piyaz_gql.runner.agents import AgentResult, Stop, Usage, reported_usage, run_agent
 from piyaz_gql.runner.crew import Crew, Duty
 from piyaz_gql.runner.folders.folders import Folder
 from piyaz_gql.runner.jobs.claim import Claim
-from piyaz_gql.runner.journal import Result
+from piyaz_gql.runner.journal import Entry, Result, Started
 from piyaz_gql.runner.logs import Log
 from piyaz_gql.runner.records import Recorder, RunRecord
 from piyaz_gql.runner.report import RefusedReport, read_report
@@ -70,6 +71,13 @@ class AgentRuns:
 
     def flush(self) -> None:
         self._recorder.flush()
+
+    def count_left_cost(self, entry: Entry) -> None:
+        """Of an own command whose runner was killed. Its folder must still be there."""
+        if started := entry.started:
+            profile = self._options.profiles.named(started.profile)
+            if not profile.program and (usage := reported_usage(Path(started.report))):
+                self.crew.budget.record(started.run_id, profile, usage.priced(profile.price))
 
     @contextmanager
     def on_record(self, claim: Claim, log: Log, duty: Duty | None) -> Iterator[AgentRun]:
@@ -129,6 +137,10 @@ class AgentRuns:
         prompt_file = log.path.with_suffix(f".{claim.entry.rounds}.input.md")
         prompt_file.write_bytes(prompt.encode(errors="replace"))
         log.note(f"The {_WHO[claim.kind]} starts, with {prompt_file.name} as its input.")
+        claim.entry.started = Started(
+            run_id=run_id, profile=profile.name, report=str(folder.report)
+        )
+        claim.save()
 
         def on_progress(activity: str | None, usage: Usage) -> None:
             crew.budget.record(run_id, profile, usage)
@@ -144,9 +156,10 @@ class AgentRuns:
                 folder=folder.path,
                 cwd=folder.cwd,
                 prompt_file=prompt_file,
+                report=folder.report,
                 log=log,
                 cancel=claim.stop_agent,
-                variables={**folder.variables, "PIYAZ_GQL_REPORT": str(folder.report), **variables},
+                variables={**folder.variables, **variables},
                 check=options.check,
                 mcp=(options.url, token),
                 idle_timeout=options.idle_timeout,

@@ -99,7 +99,6 @@ class Builder:
             entry.rounds += 1
             entry.draft = self._draft(claim, start, folder.path.name)
             entry.draft.before = before
-            claim.save()
             prompt = prompts.for_agent(claim.task.context.markdown, news, self._check)
             entry.result = self._runs.run(claim, run, folder, prompt, {})
             claim.save()

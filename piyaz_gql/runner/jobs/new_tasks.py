@@ -63,7 +63,7 @@ def _entries(name: str, given: list[Any], guard: Guard) -> list[Entry]:
 
 def _approval(task: Task, entries: Sequence[Entry], why: str) -> Json:
     outline = "\n".join(
-        f"{'  ' * entry.depth}- {one_line(entry.task['title'], 200)}" for entry in entries
+        f"{'  ' * entry.depth}- {one_line(entry.task['title'])}" for entry in entries
     )
     description = (
         f"{why} Any answer lets these subtasks start. To refuse them, cancel this question.\n\n"
