@@ -138,7 +138,7 @@ def test_claims_are_renewed_and_released(api, project):
         ("context", {"taskId": "shop-9", "projectId": "SHOP"}, "revision: "),
         ("context", {"taskId": "SHOP-9", "depth": "agent"}, "## Prerequisites"),
         ("query", {"type": "search", "projectId": "SHOP", "query": "cart order"}, "SHOP-9 ["),
-        ("query", {"type": "list", "projectId": "SHOP", "state": "cancelled"}, "1 tasks\nSHOP-6"),
+        ("query", {"type": "list", "projectId": "SHOP", "state": "cancelled"}, "1 task\nSHOP-6"),
         ("query", {"type": "overview", "projectId": "SHOP"}, "## Progress"),
         ("query", {"type": "meta", "projectId": "SHOP"}, "categories: "),
         ("query", {"type": "history", "projectId": "SHOP"}, "For more, call again with after"),

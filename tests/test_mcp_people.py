@@ -107,7 +107,7 @@ def test_rules_are_added_listed_and_removed(api, project):
     listed = api.tool("query", type="rules", projectId=project)
     assert listed == "2 rules\nr1: One line\nr2: Use tabs | paths: src | tags: go"
     api.tool("project", action="update", projectId=project, removeRules=["r1"])
-    assert api.tool("query", type="rules", projectId=project).startswith("1 rules\nr2")
+    assert api.tool("query", type="rules", projectId=project).startswith("1 rule\nr2")
     idle = api.tool("project", action="update", projectId=project, removeRules=["r1"])
     assert "NOTHING_CHANGED" in idle
 

@@ -11,6 +11,7 @@ from piyaz_gql.cli.harmless import harmless_line, harmless_text
 from piyaz_gql.cli.options import DEFAULT_URL, AsJson, Ref, Token, Url
 from piyaz_gql.cli.output import show_json, show_text, tell, write
 from piyaz_gql.client import Client, ExitCode, Failure, Json
+from piyaz_gql.model.run_wording import describe_changes
 from piyaz_gql.model.runs import RUNS_WITH_TEXTS
 from piyaz_gql.model.times import from_iso, to_the_minute
 
@@ -52,7 +53,7 @@ def diff(ref: Ref, as_json: AsJson = False, url: Url = DEFAULT_URL, token: Token
     if run["diff"] is None or run["isDiffCut"]:
         fate = "is cut at 1 MiB" if run["diff"] else "is not stored"
         where = f" Its commit is {harmless_line(run['commit'])}." if run["commit"] else ""
-        counts = f"{run['filesChanged']:,} files, +{run['linesAdded']} -{run['linesRemoved']} lines"
+        counts = describe_changes(run["filesChanged"], run["linesAdded"], run["linesRemoved"])
         tell(f"The diff of {counts} {fate}.{where}")
     return None
 

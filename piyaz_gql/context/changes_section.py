@@ -15,8 +15,9 @@ def changes(sheet: Sheet) -> list[Part]:
     parts: list[Part] = ["- The check:", text, "\n"]
     if run := runs.last_change:
         files = [_file(sheet, change) for change in runs.changes]
+        counts = describe_changes(run.files_changed, run.lines_added, run.lines_removed)
         parts += [
-            f"- The diff: `piyaz-gql diff {sheet.task.ref}`\n- Changed: {describe_changes(run)}\n",
+            f"- The diff: `piyaz-gql diff {sheet.task.ref}`\n- Changed: {counts}\n",
             *sheet.entries(files, "changed files", indent="  "),
         ]
     return parts

@@ -27,7 +27,9 @@ def track_record(task: Task, runs: RunSummary) -> Iterator[str]:
     attempts = _each_once(task.past_attempts)
     facts = [counted(len(attempts), "attempt")] if attempts else []
     if change := runs.last_change:
-        facts.append(describe_changes(change))
+        facts.append(
+            describe_changes(change.files_changed, change.lines_added, change.lines_removed)
+        )
     if runs.totals.paid_runs:
         usage = runs.totals.usage
         facts.append(f"cost {describe_cost(usage.cost_usd, usage.is_complete)}")

@@ -41,13 +41,13 @@ class _OfAnyProject(TypedDict, total=False):
 async def _ready(call: Call, request: OfProject) -> Answer:
     project = await get_project(call, request["project_id"])
     tasks = partial(task_lists.queue, call, project, TaskState.READY, fields=TASK_FIELDS)
-    return await listing("ready tasks", tasks, items.task, request.get("after"))
+    return await listing("ready task{s}", tasks, items.task, request.get("after"))
 
 
 async def _blocked(call: Call, request: OfProject) -> Answer:
     project = await get_project(call, request["project_id"])
     return await listing(
-        "blocked tasks",
+        "blocked task{s}",
         partial(walks.blocked_with_blockers, call, project, fields=TASK_FIELDS),
         lambda found: items.task(found[0]).plus(
             f"waits for {listed(found[1])}", blockers=found[1][:_BLOCKERS_SHOWN]
@@ -60,14 +60,14 @@ async def _plannable(call: Call, request: OfProject) -> Answer:
     project = await get_project(call, request["project_id"])
     by: TaskFilter = {"state": [TaskState.PLANNABLE]}
     tasks = partial(task_lists.list_tasks, call, project, by, fields=TASK_FIELDS, counted=True)
-    return await listing("plannable tasks", tasks, items.task, request.get("after"))
+    return await listing("plannable task{s}", tasks, items.task, request.get("after"))
 
 
 async def _downstream(call: Call, request: OfTask) -> Answer:
     task = await task_lists.get_task(call, request["task_id"], ("id", "number", "ref"))
     walk = partial(walks.reach, call, [task], "downstream", None, fields=TASK_FIELDS)
     return await listing(
-        f"tasks downstream of {task.ref}",
+        f"task{{s}} downstream of {task.ref}",
         lambda window: sole(walk(window)),
         _hop,
         request.get("after"),
@@ -83,7 +83,7 @@ async def _critical_path(call: Call, request: OfProject) -> Answer:
     project = await get_project(call, request["project_id"])
     path = await analysis.critical_path(call, project, PathMeasure.TASKS)
     tasks = partial(analysis.tasks_on_path, call, project, path, fields=TASK_FIELDS)
-    what = "tasks on the critical path, first to last"
+    what = "task{s} on the critical path, first to last"
     return await listing(what, tasks, items.task, request.get("after"))
 
 
@@ -92,7 +92,8 @@ async def _attention(call: Call, request: _OfAnyProject) -> Answer:
     if "project_id" in request:
         project = await get_project(call, request["project_id"])
         found = partial(attention.attention, call, project, fields=TASK_FIELDS)
-    return await listing("tasks need a person", found, _attention_item, request.get("after"))
+    what = "task{s} waiting for a person"
+    return await listing(what, found, _attention_item, request.get("after"))
 
 
 def _attention_item(found: attention.Attention) -> Item:

@@ -56,12 +56,16 @@ async def listing(
     show: Callable[[Found], Item],
     after: str | None,
 ) -> Answer:
-    """One page, made smaller until it fits, so that its cursor skips nothing."""
+    """One page, made smaller until it fits, so that its cursor skips nothing.
+
+    `what` has `{s}` where its plural has an s.
+    """
     first = limits.DEFAULT_PAGE
     while True:
         page = await fetch(Window(first, after))
         found = [show(node) for node in page.nodes]
-        lines = [heading := f"{page.total_count} {what}", *(item.line for item in found)]
+        heading = f"{page.total_count} {what.format(s='s' * (page.total_count != 1))}"
+        lines = [heading, *(item.line for item in found)]
         if cursor := page.end_cursor if page.has_next_page else None:
             lines.append(f'For more, call again with after: "{cursor}"')
         if len((text := "\n".join(lines)).encode()) <= limits.DEFAULT_BUDGET_BYTES:

@@ -21,7 +21,7 @@ class _List(TypedDict, total=False):
 
 async def _list(call: Call, request: _List) -> Answer:
     page = partial(projects.list_projects, call)
-    return await answers.listing("projects", page, items.project, request.get("after"))
+    return await answers.listing("project{s}", page, items.project, request.get("after"))
 
 
 async def _create(call: Call, request: inputs.ProjectCreate) -> Answer:

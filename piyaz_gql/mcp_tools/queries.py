@@ -100,13 +100,13 @@ async def _search(call: Call, request: _Search) -> Answer:
         by["updated_since"] = _past(call, by["updated_since"])
     how = {"fields": TASK_FIELDS, "counted": True, "order_by": by.pop("order_by", None)}
     tasks = partial(task_lists.list_tasks, call, project, by, **how)
-    return await listing("tasks", tasks, items.task, after)
+    return await listing("task{s}", tasks, items.task, after)
 
 
 async def _edges(call: Call, request: OfTask) -> Answer:
     task = await task_lists.get_task(call, request["task_id"], _HANDLE)
     found = partial(edges.edges_of_tasks, call.database, [task], None, None)
-    return await listing("edges", lambda w: sole(found(w)), items.edge, request.get("after"))
+    return await listing("edge{s}", lambda w: sole(found(w)), items.edge, request.get("after"))
 
 
 async def _task_or_project(call: Call, request: _OfEither) -> Task | Project:
@@ -203,13 +203,13 @@ async def _rules(call: Call, request: OfProject) -> Answer:
         numbers = window.page_of_keys("rules", sorted(by_number))
         return numbers.holding([by_number[number] for number in numbers.nodes])
 
-    return await listing("rules", fetch, items.rule, request.get("after"))
+    return await listing("rule{s}", fetch, items.rule, request.get("after"))
 
 
 async def _changes(call: Call, request: _Changes) -> Answer:
     task = await task_lists.get_task(call, request["task_id"])
     events = partial(history.context_changes, call, [task], request.get("since_revision"))
-    what = "changes, oldest first; pass the last one's number as acknowledgeRevision"
+    what = "change{s}, oldest first; pass the last one's number as acknowledgeRevision"
     return await listing(what, lambda w: sole(events(w)), items.event, request.get("after"))
 
 
@@ -225,7 +225,7 @@ async def _history(call: Call, request: _History) -> Answer:
         newer.has_next_page &= page.nodes[-1].revision > since + 1 if page.nodes else False
         return newer
 
-    what = f"events in all; those after revision {since}" if since else "events"
+    what = f"event{{s}} in all; those after revision {since}" if since else "event{s}"
     return await listing(f"{what}, newest first", fetch, items.event, request.get("after"))
 
 

@@ -6,7 +6,7 @@ from piyaz_gql.model.enums import HANDED_IN, ClaimKind, TaskKind, TaskState, Tas
 from piyaz_gql.model.records import Task
 
 
-class Obstacle(Enum):
+class Hindrance(Enum):
     CLAIMED = auto()
     QUESTION = auto()
     DEFERRED = auto()
@@ -17,37 +17,39 @@ class Obstacle(Enum):
     STALE = auto()
 
 
-def to_handing_out(task: Task, kind: ClaimKind, now: int, by_name: bool = False) -> Obstacle | None:
+def to_handing_out(
+    task: Task, kind: ClaimKind, now: int, by_name: bool = False
+) -> Hindrance | None:
     """Asking for work in progress `by_name` takes it over, whatever else holds it."""
     is_review = kind == ClaimKind.REVIEW
     if task.has_live_claim(now):
-        return Obstacle.CLAIMED
+        return Hindrance.CLAIMED
     if task.kind == TaskKind.QUESTION:
-        return Obstacle.QUESTION
+        return Hindrance.QUESTION
     if task.state == TaskState.IN_PROGRESS and by_name and not is_review:
         return None
     open_states = [TaskState.IN_REVIEW] if is_review else [TaskState.READY, TaskState.IN_PROGRESS]
     if task.state not in (*open_states, TaskState.BLOCKED):
-        return Obstacle.WRONG_STATE
+        return Hindrance.WRONG_STATE
     if task.held_until is not None:
-        return Obstacle.DEFERRED
+        return Hindrance.DEFERRED
     if task.has_blockers:
-        return Obstacle.BLOCKED
+        return Hindrance.BLOCKED
     if task.state == TaskState.IN_PROGRESS and not (task.needs_worker or task.claim):
-        return Obstacle.UNCLAIMED
+        return Hindrance.UNCLAIMED
     return None
 
 
 def to_finishing(
     task: Task, status: TaskStatus, by_worker: bool, version_seen: int | None
-) -> Obstacle | None:
+) -> Hindrance | None:
     """For a task as it stands before it is given `status`."""
     is_approval = (task.status, status) == (TaskStatus.IN_REVIEW, TaskStatus.DONE)
     if is_approval and version_seen not in (None, task.version):
-        return Obstacle.CHANGED
+        return Hindrance.CHANGED
     if not (is_approval or (by_worker and status in HANDED_IN and status != task.status)):
         return None
     if task.stale:
-        return Obstacle.STALE
+        return Hindrance.STALE
     # Blocked work may wait in review, where it lets nothing go.
-    return Obstacle.BLOCKED if status == TaskStatus.DONE and task.has_blockers else None
+    return Hindrance.BLOCKED if status == TaskStatus.DONE and task.has_blockers else None

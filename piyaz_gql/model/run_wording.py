@@ -35,9 +35,8 @@ def describe_runner(
     return f"Runner {name} {doing}" + (f": {reason}" if reason else "")
 
 
-def describe_changes(run: Run) -> str:
-    files = counted(run.files_changed or 0, "file")
-    return f"{files}, +{run.lines_added or 0:,} -{run.lines_removed or 0:,} lines"
+def describe_changes(files: int | None, added: int | None, removed: int | None) -> str:
+    return f"{counted(files or 0, 'file')}, +{added or 0:,} -{removed or 0:,} lines"
 
 
 def describe_check(run: Run) -> str:

@@ -6,7 +6,7 @@ from piyaz_gql.model.enums import ClaimKind, ErrorCode, TaskStatus
 from piyaz_gql.model.errors import Refusal, refusal
 from piyaz_gql.model.names import listed, some_of
 from piyaz_gql.model.pages import Window
-from piyaz_gql.model.readiness import Obstacle
+from piyaz_gql.model.readiness import Hindrance
 from piyaz_gql.model.records import Task
 from piyaz_gql.model.times import iso
 from piyaz_gql.operations import hints
@@ -21,13 +21,13 @@ async def check_handing_out(write: Write, task: Task, wanted: ClaimFilter) -> No
     """For a task that a worker asks for by name."""
     is_review = wanted.kind == ClaimKind.REVIEW
     match readiness.to_handing_out(task, wanted.kind, write.now, by_name=True):
-        case Obstacle.CLAIMED:
+        case Hindrance.CLAIMED:
             raise leases.held_by_another(task, "Claim another task.")
-        case Obstacle.QUESTION:
+        case Hindrance.QUESTION:
             why = "is a question, for a person to answer"
-        case Obstacle.DEFERRED:
+        case Hindrance.DEFERRED:
             why = f"is held until {iso(task.not_before or 0)}; clear its notBefore to start sooner"
-        case Obstacle.BLOCKED:
+        case Hindrance.BLOCKED:
             why = f"is BLOCKED by {listed(await hints.blockers(write, task))}"
         case None if is_review and not wanted.is_open_to_worker(task):
             why = "is your own work, so another must review it"
@@ -45,11 +45,11 @@ async def check_finishing(
 ) -> None:
     """For a task as it stands before it is given `status`."""
     match readiness.to_finishing(task, status, by_worker, version_seen):
-        case Obstacle.CHANGED:
+        case Hindrance.CHANGED:
             raise version_conflict(task, version_seen)
-        case Obstacle.STALE:
+        case Hindrance.STALE:
             raise await _stale(write, task, by_worker)
-        case Obstacle.BLOCKED:
+        case Hindrance.BLOCKED:
             advice = (
                 "Approve it once that is settled, or with force."
                 if task.status == TaskStatus.IN_REVIEW

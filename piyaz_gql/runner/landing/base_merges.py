@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from piyaz_gql.client import Refused
+from piyaz_gql.model.enums import FINISHED
 from piyaz_gql.runner.git.commits import landings
 from piyaz_gql.runner.git.merging import Merge, Merger
 from piyaz_gql.runner.git.store import Store
@@ -18,7 +19,6 @@ from piyaz_gql.runner.tasks import BASE_MERGE, TaskFacts
 from piyaz_gql.runner.tracker import Tracker
 
 _TAG = "base-merge"
-_OPEN = ["DRAFT", "PLANNED", "IN_PROGRESS", "IN_REVIEW"]
 
 
 class Step(NamedTuple):
@@ -200,7 +200,7 @@ class BaseMerges:
             task
             for task in tasks
             if (task.external_id or "").startswith(self._id_prefix)
-            and (task.status in _OPEN or task.awaits_landing)
+            and (task.status not in FINISHED or task.awaits_landing)
         ]
 
     @property
