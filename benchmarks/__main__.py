@@ -66,10 +66,11 @@ def main() -> int:
 async def _run(server: Server, scale: Scale, rows: list[Row]) -> list[report.Record]:
     stage = Stage(server, scale)
     records = {}
+    headlines = [row for row in rows if row.is_headline]
 
     async def measure(phase: Phase) -> None:
         for row in rows:
-            if row.phase == phase:
+            if row.phase == phase and not row.is_headline:
                 records[row] = await _measured(row, stage)
                 say(report.line_of(records[row]))
 
@@ -83,9 +84,10 @@ async def _run(server: Server, scale: Scale, rows: list[Row]) -> list[report.Rec
                 with stage.running_floor():
                     say("warming up")
                     await warm_up(stage)
+                    first = await _measured_in_rounds(headlines, stage)
                     await measure(Phase.CALLS)
-                    for row in (row for row in rows if row.is_headline):
-                        records[row] = report.with_repeat(records[row], await _measured(row, stage))
+                    for row, again in (await _measured_in_rounds(headlines, stage)).items():
+                        records[row] = report.with_repeat(first[row], again)
                         say(report.line_of(records[row]))
                 with stage.rivals:
                     await measure(Phase.RACES)
@@ -95,6 +97,15 @@ async def _run(server: Server, scale: Scale, rows: list[Row]) -> list[report.Rec
                 await stage.delete_projects()
             stage.close_clients()
     return [records[row] for row in rows]
+
+
+async def _measured_in_rounds(rows: list[Row], stage: Stage) -> dict[Row, report.Record]:
+    """The rows take turns, so that a slow spell of the machine spoils only one round of each."""
+    rounds: dict[Row, list[report.Record]] = {row: [] for row in rows}
+    for _ in range(stage.scale.rounds):
+        for row in rows:
+            rounds[row].append(await _measured(row, stage))
+    return {row: report.middle_of(records) for row, records in rounds.items()}
 
 
 async def _measured(row: Row, stage: Stage) -> report.Record:

@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import re
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -56,6 +57,12 @@ def record_of_failure(row: Row, error: BaseException) -> Record:
     blank = dict.fromkeys(("median", "p95", "base", "ratio", "unit", "api_ms", "neo4j_ms"))
     failed = {"samples": 0, "met": False, "failed_calls": 1, "error": True, "by_size": {}}
     return {"row": row.name, **blank, "target": str(row.target), **failed, "note": why}
+
+
+def middle_of(rounds: list[Record]) -> Record:
+    """The round with the median ratio, unless one failed."""
+    failed = next((record for record in rounds if record["error"]), None)
+    return failed or sorted(rounds, key=itemgetter("ratio"))[len(rounds) // 2]
 
 
 def with_repeat(first: Record, second: Record) -> Record:

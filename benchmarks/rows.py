@@ -50,7 +50,7 @@ class Row:
     measure: Callable[[Stage], Awaitable[Result]]
     phase: Phase = Phase.CALLS
     needs_embedded: bool = False
-    is_headline: bool = False  # measured a second time, after the others
+    is_headline: bool = False  # measured in rounds, before the others and again after them
 
 
 def all_rows(scale: Scale) -> list[Row]:

@@ -18,6 +18,7 @@ class Scale:
     blocks: int
     block_calls: int
     block_seconds: float  # ends a block of slow calls early
+    rounds: int  # of the headline rows
     calls_for_a_rate: int
     tasks_for_workers: int
     repeats: int  # of imports, exports and rates
@@ -38,6 +39,7 @@ FULL = Scale(
     blocks=16,
     block_calls=25,
     block_seconds=0.15,
+    rounds=5,
     calls_for_a_rate=240,
     tasks_for_workers=360,
     repeats=3,
@@ -57,6 +59,7 @@ TINY = Scale(
     blocks=2,
     block_calls=2,
     block_seconds=0.05,
+    rounds=1,
     calls_for_a_rate=16,
     tasks_for_workers=20,
     repeats=1,
