@@ -1,12 +1,18 @@
 """What has happened in a project since some time, for a person who was away."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from piyaz_gql.context.markdown import opening
+from piyaz_gql.context.markdown import opening, size_of
 from piyaz_gql.context.parts import Entry
-from piyaz_gql.context.report import OPENING_BYTES, NeedsPerson, Report, task_entry
+from piyaz_gql.context.report import (
+    OPENING_BYTES,
+    SMALLEST_ENTRY_BYTES,
+    NeedsPerson,
+    Report,
+    task_entry,
+)
 from piyaz_gql.model.enums import EventType, TaskKind
 from piyaz_gql.model.names import counted
 from piyaz_gql.model.records import Event, Project, Task
@@ -55,6 +61,15 @@ class Digest:
     events: Mapping[str, tuple[int, list[Event]]]
     runs: RunNews
     track_records: dict[int, list[str]] = field(default_factory=dict)  # of finished tasks
+
+
+def showable(news: Iterable[TaskNews], max_bytes: int) -> Iterator[TaskNews]:
+    """Up to the first that could not fit, even in a digest that had nothing else."""
+    for item in news:
+        yield item
+        max_bytes -= SMALLEST_ENTRY_BYTES + size_of(opening(item.text or "", OPENING_BYTES))
+        if max_bytes < 0:
+            return
 
 
 def render_digest(digest: Digest, max_bytes: int) -> str:

@@ -3,7 +3,7 @@
 import asyncio
 from typing import Any
 
-from piyaz_gql.context.digest import Digest, RunNews, TaskNews, render_digest
+from piyaz_gql.context.digest import Digest, RunNews, TaskNews, render_digest, showable
 from piyaz_gql.context.overview import Overview, render_overview
 from piyaz_gql.context.parts import LEADING_ENTRIES
 from piyaz_gql.context.report import DETAILS, OPENING_BYTES, SMALLEST_ENTRY_BYTES, NeedsPerson
@@ -45,11 +45,15 @@ async def overview(call: Call, project: Project, max_bytes: int) -> str:
 
 async def digest(call: Call, project: Project, since_ms: int, max_bytes: int) -> str:
     check_budget(max_bytes)
-    stuck = await _needs_person(call, project, max_bytes)
-    runs = await _run_news(call, project, since_ms)
+    stuck, runs = await asyncio.gather(
+        _needs_person(call, project, max_bytes), _run_news(call, project, since_ms)
+    )
+
+    def shown(entries: list[Any]) -> list[TaskNews]:
+        return list(showable((_news(**row) for row in entries), max_bytes))
 
     def decode(tasks: list[Any], events: list[Any]) -> Digest:
-        news = {g["name"]: (g["total"], [_news(**row) for row in g["entries"]]) for g in tasks}
+        news = {g["name"]: (g["total"], shown(g["entries"])) for g in tasks}
         changes = {g["name"]: (g["total"], _NEWS_EVENT.read_all(g["entries"])) for g in events}
         return Digest(project, since_ms, stuck, news, changes, runs)
 

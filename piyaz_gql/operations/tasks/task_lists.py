@@ -146,7 +146,8 @@ async def list_tasks(
     order = key if order_by else "search" if source else "tasks"
     wanted, after = columns(*fields), window.start(order, bits=_KEY_BITS)
     if source:
-        statement, source = "search_tasks", {**source, "order": key if order_by else None}
+        statement = "search_tasks"
+        source |= {"order": key if order_by else None, "is_filtered": bool(conditions)}
     else:
         scans_all = counted and conditions
         source = {
