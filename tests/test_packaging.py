@@ -55,7 +55,6 @@ def wheel(source, tmp_path_factory):
     return wheel
 
 
-@pytest.mark.slow
 def test_the_wheel_holds_every_file(source, wheel):
     def files(folder):
         return {f.relative_to(source).as_posix() for f in (source / folder).rglob("*.*")}
@@ -103,7 +102,6 @@ echo '{"type": "result", "subtype": "success", "is_error": false, "result": "Bui
 """
 
 
-@pytest.mark.slow
 def test_three_commands_take_a_repository_to_finished_work(installed, tmp_path):
     command, package = installed
     home, top, url = tmp_path / "home", tmp_path / "home" / "app", f"127.0.0.1:{free_port()}"

@@ -120,4 +120,5 @@ def next_time(text: str, now: float) -> float:
     with suppress(ValueError, OverflowError):
         if ":" in text:
             return datetime.fromisoformat(text.strip()).timestamp()
-    raise Failure("--until must look like 07:00, or like 2027-01-31T07:00.", ExitCode.USAGE)
+    shapes = "07:00, or like 2027-01-31T07:00"
+    raise Failure(f"--until, or `until` in piyaz.toml, must look like {shapes}.", ExitCode.USAGE)
