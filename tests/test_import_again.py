@@ -351,3 +351,33 @@ def test_a_task_that_left_the_file_is_not_handed_out_until_it_is_back_or_let_go(
         "state": "READY",
         "handoverNote": None,
     }
+
+
+def phases(setup, use):
+    return f"# Tasks: X\n\n## Phase 1: Setup\n\n{setup}\n## Phase 2: Use\n\n{use}".encode()
+
+
+def test_new_boxes_reopen_phases_that_were_finished_here_and_keep_their_order(api):
+    a, b = "- [ ] T001 Make a\n", "- [ ] T002 Make b\n"
+    project = first(api, phases(a, b))
+    for number in (3, 5):
+        api.update(f"{project}-{number}", status="DONE")
+    assert {it["status"] for it in picture(api, project)[0].values()} == {"DONE"}
+    again(api, project, phases(f"{a}- [ ] T003 Add schema\n", f"{b}- [ ] T004 Use schema\n"))
+    states = {it["title"]: it["state"] for it in picture(api, project)[0].values()}
+    assert states == {
+        **dict.fromkeys(("X", "Phase 1: Setup", "Phase 2: Use", "Use schema"), "BLOCKED"),
+        **dict.fromkeys(("Make a", "Make b"), "DONE"),
+        "Add schema": "READY",
+    }
+
+
+@pytest.mark.parametrize(("in_the_file", "expected"), [("open", "PLANNED"), ("closed", "DONE")])
+def test_a_child_that_moves_in_reopens_a_parent_unless_the_file_closes_it(
+    api, in_the_file, expected
+):
+    project = first(api, beads(issue("e"), issue("e.1"), issue("a")))
+    api.update(f"{project}-2", status="DONE")
+    moved = issue("a", "parent-child e")
+    again(api, project, beads(issue("e", status=in_the_file), issue("e.1"), moved))
+    assert picture(api, project)[0]["e"]["status"] == expected

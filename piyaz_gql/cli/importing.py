@@ -142,7 +142,7 @@ def _report_lines(report: Json) -> Iterator[str]:
     difference = report.get("difference")
     where = "into" if difference else "as"
     yield f"{verb} {source} {where} {project['identifier']}: {project['title']}"
-    yield f"Tasks    {_breakdown(report['statuses'])}"
+    yield f"Tasks    {_breakdown(report['statuses'])}{' in the file' if difference else ''}"
     yield f"Edges    {_breakdown(report['edges'])}"
     if children := report.get("children"):
         yield f"Children {children:,}"

@@ -67,6 +67,10 @@ class LastImport:
     def is_planned(self) -> bool:
         return self.digests["status"] == digest(TaskStatus.PLANNED)
 
+    @property
+    def is_done(self) -> bool:
+        return self.digests["status"] == digest(TaskStatus.DONE)
+
     def __str__(self) -> str:
         edges = " ".join(map(str, sorted(self.edges)))
         # An empty last one is left out, as it was before there was such a field.

@@ -5,6 +5,7 @@ from functools import partial
 
 from piyaz_gql.database.changes import Write
 from piyaz_gql.database.rows import columns
+from piyaz_gql.formats.last_import import LastImport
 from piyaz_gql.model import edits, lifecycle, limits
 from piyaz_gql.model.edits import Change, Update
 from piyaz_gql.model.enums import (
@@ -141,10 +142,10 @@ def follow_family(write: Write, task: Task | None, before: Task | None) -> None:
     `before` is None for a new task, and `task` for a deleted one.
     """
     was, now = (t.parent_ref if t and t.status not in FINISHED else None for t in (before, task))
-    if was != now and not write.as_imported:
+    if was != now:
         if now:
             write.afterwards(partial(_reopen, write, now))
-        if was:
+        if was and not write.as_imported:
             # Its open children are among its blockers.
             write.once_unblocked(was, partial(_finish_if_complete, write, was))
 
@@ -152,7 +153,9 @@ def follow_family(write: Write, task: Task | None, before: Task | None) -> None:
 async def _reopen(write: Write, ref: str) -> None:
     if (await write.load([ref], _STATUS))[0].status == TaskStatus.DONE:
         (parent,) = await write.load([ref])
-        change_task(write, parent, {"status": TaskStatus.PLANNED})
+        in_its_file = LastImport.read(parent.imported) if write.as_imported else None
+        if not (in_its_file and in_its_file.is_done):  # a file may close a parent before a child
+            change_task(write, parent, {"status": TaskStatus.PLANNED})
 
 
 async def _finish_if_complete(write: Write, ref: str) -> None:

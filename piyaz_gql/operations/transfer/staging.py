@@ -16,7 +16,7 @@ from piyaz_gql.model.records import Task
 from piyaz_gql.operations.edges import edge_rules, edges
 from piyaz_gql.operations.edges.links import ENDPOINT, Adoption, Proposal
 from piyaz_gql.operations.tasks import plans, updates
-from piyaz_gql.operations.tasks.consequences import apply_changes
+from piyaz_gql.operations.tasks.consequences import apply_changes, follow_family
 from piyaz_gql.operations.transfer.comparing import ComparedTask
 
 
@@ -67,7 +67,9 @@ async def _stage_the_rest(
         write.edit_task(task)
         if (move := found.move) and move.file:
             edge_rules.adopt(write, task, tasks.get(move.here), tasks[move.file])
-        if not one.is_new:
+        if one.is_new:
+            follow_family(write, task, None)
+        else:
             _change(write, one, before[task.id])
         for edge, note in found.reworded:
             await edges.change_note(write, edge, note)
