@@ -32,7 +32,7 @@ def setup(
         str | None,
         Option(metavar="ID", help="The project to make or use; by default, named for the folder."),
     ] = None,
-    yes: Annotated[bool, Option("--yes", "-y", help="Go ahead without asking.")] = False,
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask, as without a terminal.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only say what it would do.")] = False,
     writable: Writable = None,
     readable: Readable = None,

@@ -181,17 +181,17 @@ class Ledger:
 
     def _cannot_tell(self, refs: Sequence[str]) -> Failure:
         is_gone = not self._checkout.branch(self.target.name) and self.target.last_seen
-        where = f", which was at {self.target.last_seen}" if is_gone else ""
+        restore = f"run {self._restoring(self.target.last_seen)} and " if is_gone else ""
         return Failure(
             f"{self.base.name} holds much of the work of {listed(refs)}, but not exactly, as after "
-            f"a squash with edits. {self._if_shipped} If it is not, merge {self.base.name} into "
-            f"{self.target.name}{where}. Then run this again."
+            f"a squash with edits. {self._if_shipped} If it is not, {restore}merge "
+            f"{self.base.name} into {self.target.name}. Then run this again."
         )
 
     def _vanished(self, refs: Sequence[str]) -> Failure:
         name, seen = self.target.name, self.target.last_seen
         restore = (
-            f"To bring it back, run `git branch --force {shlex.quote(name)} {seen}`."
+            f"To bring it back, run {self._restoring(seen)}."
             if seen and self._recogniser.by_commit(self._sought(refs), seen)
             else "If it was landed from another repository, give all runners the same --remote."
         )
@@ -200,14 +200,17 @@ class Ledger:
             f"{restore} {self._if_shipped} To have a task built again, use `piyaz-gql redo`."
         )
 
+    def _restoring(self, commit: str | None) -> str:
+        return f"`git branch --force {shlex.quote(self.target.name)} {commit}`"
+
     def _sought(self, refs: Sequence[str]) -> list[Sought]:
         return _landed([task for task in self._landed_tasks() if task.ref in refs])
 
     @property
     def _if_shipped(self) -> str:
         return (
-            f"If it is merged, say so with `piyaz-gql shipped {self._tracker.project.identifier}`, "
-            "followed by the tasks' refs if not all that landed is."
+            f"If it is merged, say so with `piyaz-gql shipped {self._tracker.project.identifier}`; "
+            "if only some tasks are, add their refs."
         )
 
 
