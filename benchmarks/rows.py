@@ -175,6 +175,7 @@ def _against_release(scale: Scale) -> list[Row]:
         return row(name, "at most", times, partial(runs.race, call, **options))
 
     nested = epics.nested_context_with_earlier_work
+    a_day = partial(people.do_a_days_work, scale.events_in_a_day)
     of_a_hub = partial(reads.context_of_a_last_task, among=HUBS)
     many = f"briefing with {scale.neighbours:,} prerequisites"
     imported, searched = attrgetter("seconds"), attrgetter("until_searched")
@@ -188,6 +189,9 @@ def _against_release(scale: Scale) -> list[Row]:
         race("create an edge", 0.7, writes.create_edge),
         race("create a task", 1, writes.create_task),
         race("search for a word in 20 tasks", 1.15, reads.search_rare),
+        race("search for a word in every task", 1.15, reads.search_common),
+        race("attention", 1.15, people.attention, prepare=people.leave_questions_and_reviews),
+        race("digest", 1.15, people.digest, prepare=a_day),
         row(f"tasks of {crowds.CALLERS} workers", "at least", 2, runs.workers),
         race(many, 0.5, of_a_hub, graph="prerequisites"),
     ]
