@@ -54,6 +54,14 @@ def write(folder, files):
             "npm install --no-package-lock",
             None,
         ),
+        *(
+            (
+                {"package.json": TESTED[:-1] + f', "devDependencies": {{"nyc": "{version}"}}}}'},
+                "npm install --no-package-lock",
+                f"CI=true {home}npm test",
+            )
+            for version, home in (("^10.3.2", 'HOME="${TMPDIR:-/tmp}" '), ("^15.1.0", ""))
+        ),
         ({"package.json": TESTED, "yarn.lock": ""}, None, None),
         ({"package.json": "[", "package-lock.json": ""}, "npm ci", None),
         ({"Cargo.toml": "[workspace]"}, "cargo fetch", "cargo test --workspace"),

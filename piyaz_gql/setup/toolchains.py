@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+_OLD_NYC = re.compile(r"[~^=]?(\d|1[0-4])\b")  # before version 15, it writes in the home folder
 _TEST_GROUPS = ("test", "tests", "testing", "dev")
 _GROUP_FILES = (
     *("requirements-{}.txt", "requirements_{}.txt", "requirements/{}.txt"),
@@ -104,8 +105,10 @@ def _node(repository: Repository) -> Commands:
         tool, setup = "npm", "npm install --no-package-lock"
     script = str(repository.table("package.json", "scripts").get("test", ""))
     has_tests = script and "no test specified" not in script  # as `npm init` leaves it
-    # With CI set, test runners end and do not watch for changes.
-    return Commands(setup, f"CI=true {tool} test" if has_tests else None)
+    variables = "CI=true"  # so that test runners end, and do not watch for changes
+    if _OLD_NYC.match(str(repository.table("package.json", "devDependencies").get("nyc"))):
+        variables += ' HOME="${TMPDIR:-/tmp}"'
+    return Commands(setup, f"{variables} {tool} test" if has_tests else None)
 
 
 def _cargo(repository: Repository) -> Commands:

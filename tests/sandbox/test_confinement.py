@@ -231,3 +231,9 @@ def test_a_command_gets_a_terminal_or_is_told_how(machine):
         assert machine.run(script, machine.processes(writable=[Path("/dev/pts")])).status == 0
     elif machine.mechanism == "bubblewrap":
         assert machine.run(script).status == 0
+
+
+def test_a_command_that_needs_a_scratch_folder_at_home_is_told_how_to_get_one(machine):
+    script = "sh -c 'mkdir \"$HOME/.scratch-$$\"'"
+    assert "start the command with HOME=$TMPDIR" in machine.run(script).denial
+    assert machine.run(f"HOME=$TMPDIR {script}").status == 0

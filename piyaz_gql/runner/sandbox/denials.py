@@ -79,11 +79,13 @@ def _denial_of(path: Path, text: str, policy: Policy) -> str | None:
 
 def _advice(action: str, path: Path, flag: str) -> str:
     advice = f"The sandbox does not let it {action} {path}. To allow that, "
-    place = _nearest_existing(path)
+    place, otherwise = _nearest_existing(path), ""
     if place != path and real(Path.home()).is_relative_to(place):  # which would allow too much
+        if place == real(Path.home()):
+            otherwise = " If it is only a scratch file, start the command with HOME=$TMPDIR."
         place = Path(*path.parts[: len(place.parts) + 1])
         advice += f"create {place} and "
-    return f"{advice}add {flag} {shlex.quote(str(place))}."
+    return f"{advice}add {flag} {shlex.quote(str(place))}.{otherwise}"
 
 
 def _nearest_existing(path: Path) -> Path:

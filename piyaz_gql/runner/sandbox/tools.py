@@ -19,10 +19,7 @@ _CACHE_VARIABLES = """
     GRADLE_USER_HOME NUGET_PACKAGES PIP_CACHE_DIR POETRY_CACHE_DIR UV_CACHE_DIR XDG_CACHE_HOME
     XDG_STATE_HOME YARN_CACHE_FOLDER YARN_GLOBAL_FOLDER npm_config_cache npm_config_devdir
 """.split()
-# The last is for nyc before version 15, which would write in the home folder.
-_TEMPORARY_VARIABLES = """
-    TMPDIR TMP TEMP XDG_RUNTIME_DIR CLAUDE_CODE_TMPDIR SPAWN_WRAP_SHIM_ROOT
-""".split()
+_TEMPORARY_VARIABLES = "TMPDIR TMP TEMP XDG_RUNTIME_DIR CLAUDE_CODE_TMPDIR".split()
 # Settings that name a mirror, and may hold its password: the variable, and the usual places.
 _SETTINGS = {
     "NPM_CONFIG_USERCONFIG": [".npmrc"],
