@@ -180,8 +180,8 @@ class Ledger:
             self._tracker.update(ref, landedCommit=commit, **guard)
 
     def _cannot_tell(self, refs: Sequence[str]) -> Failure:
-        is_gone = not self._checkout.branch(self.target.name) and self.target.last_seen
-        restore = f"run {self._restoring(self.target.last_seen)} and " if is_gone else ""
+        was_at = None if self._checkout.branch(self.target.name) else self.target.last_seen
+        restore = f"run {self._restoring(was_at)} and " if was_at else ""
         return Failure(
             f"{self.base.name} holds much of the work of {listed(refs)}, but not exactly, as after "
             f"a squash with edits. {self._if_shipped} If it is not, {restore}merge "
@@ -200,7 +200,7 @@ class Ledger:
             f"{restore} {self._if_shipped} To have a task built again, use `piyaz-gql redo`."
         )
 
-    def _restoring(self, commit: str | None) -> str:
+    def _restoring(self, commit: str) -> str:
         return f"`git branch --force {shlex.quote(self.target.name)} {commit}`"
 
     def _sought(self, refs: Sequence[str]) -> list[Sought]:
