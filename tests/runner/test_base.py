@@ -190,10 +190,12 @@ def test_a_task_that_is_redone_adds_one_commit_and_a_revert_needs_no_agent(api, 
     assert bench.landed(project)[2:] == [c, c] and "Louder" in bench.inputs(c)[1]
     assert f"git show {bench.git('rev-parse', f'{target}~')[:12]}" in bench.inputs(c)[1]
 
-    easy, hard = (
-        api.do("taskRevert", "task { ref }", taskId=ref, note="Unwanted")["task"]["ref"]
-        for ref in (c, a)
-    )
+    def revert(ref):
+        return api.do("taskRevert", "task { ref }", taskId=ref, note="Unwanted")["task"]["ref"]
+
+    easy = revert(c)
+    bench.work(project, "--check", "true")  # or the next might start before this one has landed
+    hard = revert(a)
     bench.script(hard, f"test ! -e {a}.txt", "grep -q '^<<<<<<<' shared.txt", "echo b > shared.txt")
     bench.work(project, "--check", "true")
 
